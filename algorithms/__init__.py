@@ -1,0 +1,1 @@
+"""Functions over arrays, with no Beam and no I/O."""

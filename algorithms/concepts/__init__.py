@@ -1,0 +1,1 @@
+"""Key-concept extraction."""

@@ -1,0 +1,1 @@
+"""Scoring document–abstract pairs and choosing among them."""

@@ -1,0 +1,1 @@
+"""The text front end that every job shares."""

@@ -1,0 +1,65 @@
+"""Document frequencies: counted per batch, added up per shard, and looked up by key."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.hashing import KeyIndex
+from keymatch.algorithms.text.terms import Terms, count_terms
+
+
+def count_frequencies(terms: Terms) -> pa.Table:
+    """`key`, `term`, `documents` and `occurrences` of each distinct term."""
+    bags = count_terms(terms)
+    numbers, firsts = KeyIndex(len(bags.keys) // 4).add(bags.keys)
+    return pa.table(
+        {
+            "key": bags.keys[firsts],
+            "term": terms.labels(bags.firsts[firsts]),
+            "documents": np.bincount(numbers, minlength=len(firsts)),
+            "occurrences": np.bincount(numbers, bags.counts, len(firsts)).astype(np.int64),
+        }
+    )
+
+
+def add_frequencies(parts: Sequence[pa.Table]) -> pa.Table:
+    """The sum of several counts."""
+    table = pa.concat_tables(parts)
+    numbers, firsts = KeyIndex(len(table) // 4).add(table["key"].to_numpy())
+    totals = {
+        name: np.bincount(numbers, table[name].to_numpy(), len(firsts)).astype(np.int64)
+        for name in ("documents", "occurrences")
+    }
+    return pa.table({"key": table["key"].take(firsts), "term": table["term"].take(firsts), **totals})
+
+
+def most_frequent(counts: pa.Table, limit: int) -> pa.Table:
+    """At most `limit` terms. Terms of equal document frequency stay or go together, so order has no say."""
+    if len(counts) <= limit:
+        return counts
+    documents = counts["documents"].to_numpy()
+    return counts.filter(documents > np.partition(documents, -limit - 1)[-limit - 1])
+
+
+class Frequencies:
+    """A table of counts, ready for look-ups."""
+
+    def __init__(self, counts: pa.Table, documents: int, occurrences: int) -> None:
+        self.documents, self.occurrences = documents, occurrences
+        self._index = KeyIndex.of(counts["key"].to_numpy())
+        # The extra last value answers for unknown terms, whose number is -1.
+        self._counts = [
+            np.append(counts[name].to_numpy(), 0).astype(np.float32) for name in ("documents", "occurrences")
+        ]
+
+    @classmethod
+    def of(cls, terms: Terms) -> "Frequencies":
+        """The frequencies of a corpus that is one batch."""
+        return cls(count_frequencies(terms), len(terms.offsets) - 1, len(terms.keys))
+
+    def look_up(self, keys: Array) -> tuple[Array, Array]:
+        """The documents and occurrences of each term; 0 for one that the table lacks."""
+        numbers = self._index.find(keys)
+        return self._counts[0].take(numbers), self._counts[1].take(numbers)

@@ -1,0 +1,109 @@
+"""Which language a text is in, and each language's stemmer and stop words."""
+
+import functools
+import re
+
+import pyarrow as pa
+import pycld2
+import Stemmer
+import stopwordsiso
+
+from keymatch.algorithms.arrays import Utf8
+
+FALLBACK = "en"
+ELIDING = frozenset({"ca", "fr", "it"})
+
+# fmt: off
+_SNOWBALL = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english",
+    "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish",
+    "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian", "id": "indonesian",
+    "it": "italian", "lt": "lithuanian", "ne": "nepali", "nl": "dutch", "no": "norwegian", "pl": "polish",
+    "pt": "portuguese", "ro": "romanian", "ru": "russian", "sr": "serbian", "st": "sesotho", "sv": "swedish",
+    "ta": "tamil", "tr": "turkish", "yi": "yiddish",
+}
+# fmt: on
+SUPPORTED = frozenset(_SNOWBALL) | frozenset(stopwordsiso.langs())
+
+_CODES_BY_NAME: dict[str, str] = {name.lower(): code for name, code in pycld2.LANGUAGES}
+_OTHER_CODES = {"iw": "he", "nb": "no", "nn": "no"}
+
+# The library's English list holds content words such as "system" and "research".
+_ENGLISH_FUNCTION_WORDS = """
+    a about above across after again against al all almost along already also although always am among amongst an and
+    another any anyone anything are aren't around as at be became because become becomes been before behind being below
+    beside besides between beyond both but by can can't cannot could couldn't despite did didn't do does doesn't doing
+    don't done down during e each eg either else enough especially et etc even ever every everyone everything except
+    few for from further furthermore g had hadn't has hasn't have haven't having he he's hence her here hereby herein
+    hers herself him himself his how however i i'd i'll i'm i've ie if in indeed instead into is isn't it it's its
+    itself just least less let let's many may me meanwhile might more moreover most mostly much must my myself namely
+    neither never nevertheless no nobody none nonetheless nor not nothing now of off often on once one ones only onto
+    or other others otherwise ought our ours ourselves out over own per perhaps quite rather respectively s same
+    several shall she she's should shouldn't since so some someone something sometimes still such than that that's the
+    their theirs them themselves then there there's thereafter thereby therefore these they they're they've this those
+    though through throughout thus to together too toward towards under unless unlike until up upon us versus very via
+    vs was wasn't we we'll we're we've were weren't what whatever when whenever where whereas whereby wherein whether
+    which while whilst who whoever whom whose why will with within without won't would wouldn't yet you you'll you're
+    you've your yours yourself yourselves
+"""
+# Content words in the library's lists, which would never become part of a concept.
+_CONTENT_WORDS = {
+    "de": "beispiel dasein ende gott jahr jahre jahren mann mensch menschen mittel ordnung recht rechte sache "
+    "startseite suche tag tage tagen teil uhr weg wissen zeit",
+    "fr": "anterieur anterieure dos droite début effet essai force gens maximale mine minimale mot naturel naturelle "
+    "naturelles parole personne personnes pièce retour sein sujet valeur voie état",
+    "it": "anni anno casa città consiglio fine forza giorni giorno governo gruppo lavoro ministro mondo nazionale "
+    "paese persone posto tempo uomo vita",
+}
+
+_QUICK_SAMPLE, _FULL_SAMPLE, _SAMPLE_PIECES = 384, 9000, 3
+_FEWEST_BYTES = 24
+# The detector refuses control characters and non-characters.
+_REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe-\U0010ffff]")
+
+
+@functools.cache
+def language_code(name: str) -> str | None:
+    """The code for "fr", "FR", "fr-CA" or "French"; None for a language that is not supported."""
+    word = re.split("[-_]", name.strip().lower())[0]
+    word = _CODES_BY_NAME.get(word, word)
+    code = _OTHER_CODES.get(word, word)
+    return code if code in SUPPORTED else None
+
+
+@functools.cache
+def stop_words(language: str) -> frozenset[str]:
+    if language == "en":
+        return frozenset(_ENGLISH_FUNCTION_WORDS.split())
+    return frozenset(stopwordsiso.stopwords(language)) - set(_CONTENT_WORDS.get(language, "").split())
+
+
+def stem(words: list[str], language: str) -> list[str]:
+    """Snowball stems of lower-case words; the words themselves in a language without a stemmer."""
+    if _SNOWBALL.get(language) not in Stemmer.algorithms():
+        return words
+    return Stemmer.Stemmer(_SNOWBALL[language], 0).stemWords(words)
+
+
+def detect_languages(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:
+    """Each text's language; None where it is too short or too mixed to tell."""
+    utf8 = Utf8.of(texts)
+    data, bounds = memoryview(utf8.data.data), utf8.offsets.tolist()
+    return [_detect(data[bounds[row] : bounds[row + 1]]) for row in range(len(texts))]
+
+
+def _detect(text: memoryview) -> str | None:
+    # A few lines settle most texts; one that they show to be mixed gets a longer look.
+    for sample_bytes, share_needed in ((_QUICK_SAMPLE, 95), (_FULL_SAMPLE, 50)):
+        reliable, letters, ((_, code, share, _), *_) = pycld2.detect(_sample(text, sample_bytes), isPlainText=True)
+        if reliable and letters >= _FEWEST_BYTES and share >= share_needed:
+            return language_code(code)
+    return None
+
+
+def _sample(text: memoryview, size: int) -> str:
+    if len(text) > size:
+        stride, piece = len(text) // _SAMPLE_PIECES, size // _SAMPLE_PIECES
+        starts = range((stride - piece) // 2, stride * _SAMPLE_PIECES, stride)
+        text = memoryview(b" ".join(text[start : start + piece] for start in starts))
+    return _REFUSED.sub(" ", str(text, "utf-8", "ignore"))

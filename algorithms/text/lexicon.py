@@ -1,0 +1,96 @@
+"""What is known about each distinct word: its folded form, its stem and its kind."""
+
+import functools
+import threading
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.hashing import KeyIndex, string_keys
+from keymatch.algorithms.text.languages import stem, stop_words
+from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
+
+CONTENT, STOP, NUMBER = range(3)
+
+_CAPACITY = 2_000_000
+_LONGEST_STEMMED = 100
+_ENTRY = np.dtype([("stem_key", np.uint64), ("kind", np.uint8)], align=True)
+
+
+def fold(words: pa.Array) -> pa.Array:
+    """One spelling for all ways of writing a word: lower case, no ligatures, composed accents, no hyphens."""
+    joined = pc.replace_substring_regex(words, f"[{HYPHENS}{INVISIBLES}\\s\\pZ]", "")
+    plain = pc.replace_substring_regex(joined, f"[{APOSTROPHES}]", "'")
+    return pa.array([_fold_case(word) for word in plain.to_pylist()], pa.string())
+
+
+def _fold_case(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    # Python lowers İ to an i with a second dot.
+    return unicodedata.normalize("NFKC", word).replace("İ", "i").lower().replace("œ", "oe").replace(" ", "")
+
+
+@functools.cache
+def _folded_stop_words(language: str) -> pa.Array:
+    return fold(pa.array(stop_words(language), pa.string()))
+
+
+def analyse(words: pa.Array, language: str) -> tuple[list[str], Array]:
+    """The stem and the kind of each word as written."""
+    folded = fold(words)
+    listed = pc.is_in(folded, _folded_stop_words(language))
+    is_acronym = pc.is_in(words, pa.array(["WHO", "US", "IT", "ALL", "NO"]))
+    is_number = pc.invert(pc.match_substring_regex(folded, r"\pL"))
+    is_stop = pc.and_not(listed, is_acronym)
+    kinds = np.select([np.asarray(is_stop), np.asarray(is_number)], [STOP, NUMBER], CONTENT)
+    return stem(pc.utf8_slice_codeunits(folded, 0, _LONGEST_STEMMED).to_pylist(), language), kinds
+
+
+class Lexicon:
+    """Remembers analysed words, so that Python meets each distinct word once per process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._clear()
+
+    def _clear(self) -> None:
+        self._index = KeyIndex()
+        self._entries, self._stems = np.zeros(0, _ENTRY), np.empty(0, object)
+
+    def look_up(
+        self, keys: Array, languages: pa.DictionaryArray, spell: Callable[[Array], pa.Array]
+    ) -> tuple[Array, Array, Callable[[Array], pa.Array]]:
+        """Stem keys, kinds, and a function that gives stems by position, for distinct words.
+
+        `keys` identify word and language together; `spell` gives the words at the positions asked for.
+        """
+        with self._lock:
+            if self._index.size > _CAPACITY:
+                self._clear()
+            rows = self._index.find(keys)
+            new = np.flatnonzero(rows < 0)
+            if len(new):
+                rows[new] = self._learn(keys[new], languages.take(new), spell(new))
+            entries, stems = self._entries[rows], self._stems
+        stem_keys, kinds = (np.ascontiguousarray(entries[name]) for name in ("stem_key", "kind"))
+        return stem_keys, kinds, lambda positions: pa.array(stems[rows[positions]], pa.string())
+
+    def _learn(self, keys: Array, languages: pa.DictionaryArray, words: pa.Array) -> Array:
+        rows = self._index.size + np.arange(len(keys))
+        if rows[-1] >= len(self._entries):
+            spare = rows[-1] + 1
+            self._entries = np.concatenate([self._entries, np.zeros(spare, _ENTRY)])
+            self._stems = np.concatenate([self._stems, np.empty(spare, object)])
+        for number, language in enumerate(languages.dictionary.to_pylist()):
+            chosen = np.flatnonzero(languages.indices.to_numpy() == number)
+            stems, self._entries["kind"][rows[chosen]] = analyse(words.take(chosen), language)
+            self._stems[rows[chosen]] = stems
+            self._entries["stem_key"][rows[chosen]] = string_keys(pa.array(stems, pa.string()))
+        # Last, so that an interrupted call leaves no key without its entry.
+        self._index.add(keys)
+        return rows

@@ -1,0 +1,90 @@
+"""A batch of texts as arrays of words: the input of every job."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from keymatch.algorithms.arrays import Array, Utf8
+from keymatch.algorithms.hashing import KeyIndex, span_keys, string_keys
+from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, unsigned
+from keymatch.algorithms.text.languages import ELIDING
+from keymatch.algorithms.text.lexicon import Lexicon
+from keymatch.algorithms.text.scanning import find_words
+
+_LEXICON = Lexicon()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The batch's distinct words. A word is one spelling, letter case included, in one language."""
+
+    first_tokens: Array
+    languages: pa.DictionaryArray
+    stem_keys: Array
+    kinds: Array  # lexicon.CONTENT, STOP or NUMBER
+    stems: Callable[[Array], pa.Array]  # the stems of the given words
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Text `t` owns the tokens `offsets[t]:offsets[t + 1]`; the other arrays have one value per token."""
+
+    texts: Utf8
+    languages: Sequence[str]
+    offsets: Array
+    starts: Array  # byte positions in `texts.data`
+    ends: Array
+    breaks: Array  # true where punctuation, a paragraph or the text's start comes before
+    words: Array  # positions in `vocabulary`
+    vocabulary: Vocabulary
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def written(self, first: Array, last: Array) -> pa.StringArray:
+        """The original text from each first token to its last, inclusive."""
+        return self.texts.slices(self.starts[first], self.ends[last])
+
+    def characters_before(self, positions: Array, rows: Array) -> Array:
+        """Turns byte positions in the texts `rows` into Python's string offsets."""
+        data = self.texts.data
+        before_block = np.empty(len(data) // 8, np.int32)
+        counts = np.empty(len(positions), np.int32)
+        _count_characters(data, before_block, self.texts.offsets[rows], positions.astype(np.int64), counts)
+        return counts
+
+
+@kernel
+def _characters_in(block: np.uint64, size: int) -> np.int64:
+    continuations = (block >> unsigned(7)) & ~(block >> unsigned(6)) & unsigned(0x0101010101010101)
+    kept = continuations << unsigned(64 - 8 * size) if size else unsigned(0)
+    return size - signed(kept * unsigned(0x0101010101010101) >> unsigned(56))
+
+
+@kernel
+def _count_characters(data: Array, before_block: Array, starts: Array, ends: Array, counts: Array) -> None:
+    total = signed(0)
+    for block in range(len(before_block)):
+        before_block[block] = total
+        total += _characters_in(load_eight_bytes(data, 8 * block), 8)
+    for span in range(len(counts)):
+        counts[span] = 0
+        for position, sign in ((ends[span], 1), (starts[span], -1)):
+            rest = _characters_in(load_eight_bytes(data, position & ~7), position & 7)
+            counts[span] += sign * (before_block[position >> 3] + rest)
+
+
+def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> Tokens:
+    utf8 = Utf8.of(texts)
+    offsets, starts, ends, breaks = find_words(utf8, np.array([code in ELIDING for code in languages], np.bool_))
+    codes = pa.array(languages, pa.string())
+    keys = np.empty(len(starts), np.uint64)
+    span_keys(utf8.data, starts, ends, offsets, string_keys(codes), keys)
+    words, firsts = KeyIndex(min(len(keys), 1 << 16)).add(keys)
+    word_languages = codes.dictionary_encode().take(np.searchsorted(offsets, firsts, "right") - 1)
+    entries = _LEXICON.look_up(
+        keys[firsts], word_languages, lambda new: utf8.slices(starts[firsts[new]], ends[firsts[new]])
+    )
+    return Tokens(utf8, languages, offsets, starts, ends, breaks, words, Vocabulary(firsts, word_languages, *entries))

@@ -1,0 +1,1 @@
+"""Works out which abstract belongs to which document."""

@@ -1,0 +1,5 @@
+import sys
+
+from keymatch.cli import main
+
+sys.exit(main())

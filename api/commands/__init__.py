@@ -1,0 +1,5 @@
+"""One module per command. None imports Beam before it runs, so that help is quick."""
+
+from keymatch.commands import evaluate
+
+COMMANDS = (evaluate.COMMAND,)

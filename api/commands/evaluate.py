@@ -1,0 +1,47 @@
+"""`keymatch evaluate`."""
+
+import argparse
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Any
+
+from keymatch.commands.command import Command, settings_from
+from keymatch.schemas.errors import UsageError
+from keymatch.schemas.settings.evaluate import EvaluateSettings
+
+_EVALUATORS = {
+    "match": "links",
+}
+
+
+def _evaluator(job: str) -> ModuleType:
+    if job not in _EVALUATORS:
+        raise UsageError(f"evaluate reads the results of {', '.join(_EVALUATORS)}, not of {job}")
+    return importlib.import_module(f"keymatch.evaluation.{_EVALUATORS[job]}")
+
+
+def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
+    settings = settings_from(arguments, EvaluateSettings)
+    if settings.gold is None:
+        raise UsageError("evaluate needs --gold FILE")
+    from keymatch.transforms.publishing import read_manifest
+
+    job = read_manifest(arguments.out)["job"]
+    return {"job": job, **_evaluator(job).evaluate(arguments.out, settings)}
+
+
+def _describe(arguments: argparse.Namespace, figures: dict[str, Any]) -> Iterable[str]:
+    return _evaluator(figures["job"]).describe(figures)
+
+
+COMMAND = Command(
+    name="evaluate",
+    purpose="Score a result against gold labels.",
+    example="keymatch evaluate out/example --gold examples/gold.jsonl",
+    inputs={"out": "a job's output folder"},
+    settings=[EvaluateSettings],
+    execute=_execute,
+    describe=_describe,
+    is_job=False,
+)

@@ -1,0 +1,1 @@
+"""`keymatch evaluate`: one module per job, each with `evaluate` and `describe`."""

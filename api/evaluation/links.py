@@ -1,0 +1,28 @@
+"""Links against gold pairs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from keymatch.algorithms.evaluation.sets import precision_recall_f1
+from keymatch.schemas.settings.evaluate import EvaluateSettings
+from keymatch.schemas.tables.corpus import PAIRS
+from keymatch.transforms.publishing import read_table
+from keymatch.transforms.reading.tables import read_columns
+
+
+def evaluate(output: str, settings: EvaluateSettings) -> dict[str, Any]:
+    found, gold = _pairs(read_table(output, "matches", PAIRS.names)), _pairs(read_columns(str(settings.gold), PAIRS))
+    counts = {"right": len(found & gold), "wrong": len(found - gold), "missed": len(gold - found)}
+    return counts | precision_recall_f1(found, gold)
+
+
+def _pairs(table: pa.Table) -> set[tuple[str, str]]:
+    """A row that lacks one id marks an item without a partner."""
+    return set(zip(*table.drop_null().to_pydict().values(), strict=True))
+
+
+def describe(figures: dict[str, Any]) -> Iterator[str]:
+    yield "precision {precision:.4f}  recall {recall:.4f}  F1 {f1:.4f}".format(**figures)
+    yield "{right:,} right, {wrong:,} wrong, {missed:,} missed".format(**figures)

@@ -1,0 +1,1 @@
+"""One Beam graph per job, and the running of it."""

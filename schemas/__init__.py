@@ -1,0 +1,1 @@
+"""Every Arrow schema and settings class, each defined once."""

@@ -1,0 +1,25 @@
+"""The errors that a user can act on."""
+
+
+class KeymatchError(Exception):
+    """A fault whose one-line message names the cause."""
+
+    exit_code = 1
+
+
+class UsageError(KeymatchError, ValueError):
+    """An option is unknown, or its value is not allowed."""
+
+    exit_code = 2
+
+
+class InputError(KeymatchError, ValueError):
+    """The input is missing or cannot be used."""
+
+    exit_code = 3
+
+
+class OutputError(KeymatchError):
+    """The output folder cannot take the result."""
+
+    exit_code = 4

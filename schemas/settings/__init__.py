@@ -1,0 +1,1 @@
+"""Settings dataclasses. They import no third-party library, so that help is quick."""

@@ -1,0 +1,10 @@
+"""Settings of `keymatch evaluate`."""
+
+from dataclasses import dataclass
+
+from keymatch.schemas.settings.options import Settings, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateSettings(Settings):
+    gold: str | None = option(None, "table of the right answers", metavar="FILE")

@@ -1,0 +1,1 @@
+"""Arrow schemas of the output tables. Each column's metadata holds its meaning."""

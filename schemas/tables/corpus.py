@@ -1,0 +1,50 @@
+"""Tables that all jobs share."""
+
+import pyarrow as pa
+
+from keymatch.schemas.tables.columns import column
+
+TEXTS = pa.schema(
+    [
+        column("id", pa.string(), "The record's id, exactly as written."),
+        column("text", pa.string(), "The text that offsets refer to."),
+        column("language", pa.string(), "ISO 639-1 code; null where the text is too short to tell."),
+        column("group", pa.string(), "Value of the `--group-by` column."),
+        column("source", pa.string(), "File that the record came from."),
+        column("position", pa.int64(), "Line or row in that file, from 1."),
+    ]
+)
+
+REJECTS = pa.schema(
+    [
+        column("source", pa.string(), "File that the record came from."),
+        column("position", pa.int64(), "Line or row in that file, from 1."),
+        column("reason", pa.string(), "Why the record was not used."),
+    ]
+)
+
+DOCUMENT_FREQUENCIES = pa.schema(
+    [
+        column("term", pa.string(), "The term; a phrase is its stems joined by spaces."),
+        column("documents", pa.int64(), "Documents that contain it."),
+        column("occurrences", pa.int64(), "Occurrences in all documents."),
+    ]
+)
+
+CONCEPTS = pa.schema(
+    [
+        column("document_id", pa.string(), "The document."),
+        column("rank", pa.int32(), "Rank in the document, from 1."),
+        column("concept", pa.string(), "The concept as written in the text."),
+        column("score", pa.float32(), "Its weight; comparable within one document."),
+        column("start", pa.int32(), "Where it first occurs, in characters: `text[start:end]` is the concept."),
+        column("end", pa.int32(), "Where that occurrence ends."),
+    ]
+)
+
+PAIRS = pa.schema(
+    [
+        column("document_id", pa.string(), "The document."),
+        column("abstract_id", pa.string(), "The abstract."),
+    ]
+)

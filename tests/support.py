@@ -1,0 +1,29 @@
+"""Helpers that many tests use."""
+
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from keymatch.algorithms.text.tokens import tokenize
+
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLES = ROOT / "examples"
+SHARED = ROOT.parent / "shared" / "data"
+needs_corpora = pytest.mark.skipif(not SHARED.is_dir(), reason="the real corpora are not here")
+
+
+def tokens_of(*texts, language="en"):
+    return tokenize(pa.array(texts, pa.string()), [language] * len(texts))
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return str(path)
+
+
+def rows_of(output, table):
+    """An output table, read as a user would."""
+    return pq.read_table(Path(output) / table).to_pylist()

@@ -1,0 +1,1 @@
+"""Thin PTransforms around the algorithms; readers and writers."""
