@@ -12,6 +12,10 @@ class Collection:
     side: str  # "document", "abstract" or "query"
     location: str  # a file, folder or glob on any Beam file system
     group_column: str | None = None
+    # Carried into the tables "texts" and "catalog" as strings; null where the input lacks them.
+    extra_columns: tuple[str, ...] = ()
+    # One of `extra_columns`: an id may recur under different values of it.
+    unique_within: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,7 +55,7 @@ class ReadCorpus(beam.PTransform):
             | beam.Reshuffle()
             | Step(_STAGE, _read_batches, self.workspace, settings=self.settings)
         )
-        sides = tuple(collection.side for collection in self.collections)
+        sides = tuple((collection.side, collection.unique_within) for collection in self.collections)
         take_census = Step(_STAGE, _take_census, self.workspace, batches=beam.pvalue.AsList(batches))
         return Corpus(batches, root | "Sides" >> beam.Create([sides]) | take_census)
 
@@ -93,6 +93,9 @@ def _read_batches(split: Split, settings: ReadSettings) -> Iterator[Result]:
             },
             TEXTS,
         )
+        for name in split.collection.extra_columns:
+            values = part[name] if name in part.column_names else pa.nulls(len(part))
+            texts = texts.append_column(name, values.cast(pa.string()))
         yield Result(
             tables={"texts": texts, "catalog": texts.drop_columns("text")},
             outputs={"rejects": REJECTS.empty_table()},
@@ -101,15 +104,16 @@ def _read_batches(split: Split, settings: ReadSettings) -> Iterator[Result]:
         )
 
 
-def _take_census(sides: tuple[str, ...], batches: list[Staged]) -> Result:
+def _take_census(sides: tuple[tuple[str, str | None], ...], batches: list[Staged]) -> Result:
     languages = Counter[str]()
     rows, sizes = {}, {}
-    for side in sides:
+    for side, within in sides:
         own = [batch for batch in batches if _is_on_side(batch, side)]
         if not own:
             raise InputError(f"no {side}s: the input has no records")
         catalog = read_all(own, "catalog")
-        repeats = catalog.group_by("id").aggregate([([], "count_all")]).filter(pc.field("count_all") > 1)
+        key = ["id", within] if within else ["id"]
+        repeats = catalog.group_by(key).aggregate([([], "count_all")]).filter(pc.field("count_all") > 1)
         if len(repeats):
             raise InputError(f"the {side} id {pc.min(repeats['id']).as_py()!r} occurs more than once")
         languages.update(catalog["language"].drop_null().to_pylist())
