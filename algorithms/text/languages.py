@@ -9,6 +9,7 @@ import Stemmer
 import stopwordsiso
 
 from keymatch.algorithms.arrays import Utf8
+from keymatch.algorithms.text.segmenting import normalize_japanese
 
 FALLBACK = "en"
 ELIDING = frozenset({"ca", "fr", "it"})
@@ -46,6 +47,13 @@ _ENGLISH_FUNCTION_WORDS = """
     which while whilst who whoever whom whose why will with within without won't would wouldn't yet you you'll you're
     you've your yours yourself yourselves
 """
+# Pieces of inflected forms, which the segmenter splits off and the library's list lacks.
+_JAPANESE_FUNCTION_WORDS = """
+    いえ いか いき いく いっ いわ おい おく おけ おける かかわら くる くれ けど けれど ござい させ させる ざる
+    しか しまう しまっ しよう じゃ すぎ すれ ずつ そう たい たく たら たる だけ だろう つい つつ でし でしょう
+    どう なけれ なし なろう ぬ ね ねば はず べき べく まし ましょう ませ もっ やす よ よっ よる らしい
+    わ わけ 等 際 為 事
+"""
 # Content words in the library's lists, which would never become part of a concept.
 _CONTENT_WORDS = {
     "de": "beispiel dasein ende gott jahr jahre jahren mann mensch menschen mittel ordnung recht rechte sache "
@@ -75,11 +83,14 @@ def language_code(name: str) -> str | None:
 def stop_words(language: str) -> frozenset[str]:
     if language == "en":
         return frozenset(_ENGLISH_FUNCTION_WORDS.split())
-    return frozenset(stopwordsiso.stopwords(language)) - set(_CONTENT_WORDS.get(language, "").split())
+    added = _JAPANESE_FUNCTION_WORDS.split() if language == "ja" else []
+    return frozenset({*stopwordsiso.stopwords(language), *added}) - set(_CONTENT_WORDS.get(language, "").split())
 
 
 def stem(words: list[str], language: str) -> list[str]:
     """Snowball stems of lower-case words; the words themselves in a language without a stemmer."""
+    if language == "ja":
+        return normalize_japanese(words)
     if _SNOWBALL.get(language) not in Stemmer.algorithms():
         return words
     return Stemmer.Stemmer(_SNOWBALL[language], 0).stemWords(words)

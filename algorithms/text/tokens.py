@@ -12,6 +12,7 @@ from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, unsign
 from keymatch.algorithms.text.languages import ELIDING
 from keymatch.algorithms.text.lexicon import Lexicon
 from keymatch.algorithms.text.scanning import find_words
+from keymatch.algorithms.text.segmenting import SEGMENTED, segment_words
 
 _LEXICON = Lexicon()
 
@@ -39,6 +40,7 @@ class Tokens:
     breaks: Array  # true where punctuation, a paragraph or the text's start comes before
     words: Array  # positions in `vocabulary`
     vocabulary: Vocabulary
+    segmenter_tags: Array | None = None  # a by-product of segmenting, for `tag_tokens`
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -79,6 +81,9 @@ def _count_characters(data: Array, before_block: Array, starts: Array, ends: Arr
 def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> Tokens:
     utf8 = Utf8.of(texts)
     offsets, starts, ends, breaks = find_words(utf8, np.array([code in ELIDING for code in languages], np.bool_))
+    tags = None
+    if not SEGMENTED.keys().isdisjoint(languages):
+        offsets, starts, ends, breaks, tags = segment_words(utf8, languages, offsets, starts, ends, breaks)
     codes = pa.array(languages, pa.string())
     keys = np.empty(len(starts), np.uint64)
     span_keys(utf8.data, starts, ends, offsets, string_keys(codes), keys)
@@ -87,4 +92,5 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> Tok
     entries = _LEXICON.look_up(
         keys[firsts], word_languages, lambda new: utf8.slices(starts[firsts[new]], ends[firsts[new]])
     )
-    return Tokens(utf8, languages, offsets, starts, ends, breaks, words, Vocabulary(firsts, word_languages, *entries))
+    vocabulary = Vocabulary(firsts, word_languages, *entries)
+    return Tokens(utf8, languages, offsets, starts, ends, breaks, words, vocabulary, tags)
