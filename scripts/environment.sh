@@ -1,7 +1,7 @@
 # Sourced by the run scripts: installs the checkout into .venv when needed, and activates it.
-# The argument names the extras to install, such as "[dev]".
+# The first argument names the extras to install, such as "[dev]"; a second names another folder than .venv.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-venv=$root/.venv
+venv=$root/${2:-.venv}
 extras=${1:-}
 
 # A strict editable install links each file, so a new or removed file calls for a new install.
