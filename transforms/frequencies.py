@@ -1,21 +1,32 @@
 """Corpus document frequencies, for any kind of term."""
 
+import dataclasses
 import math
-from typing import Protocol
+import os
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
 import apache_beam as beam
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from apache_beam.io.filesystems import FileSystems
 
+from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.hashing import shard_of
-from keymatch.algorithms.text.frequencies import Frequencies, add_frequencies, count_frequencies, most_frequent
-from keymatch.algorithms.text.terms import Terms
+from keymatch.algorithms.text.frequencies import Frequencies, add_frequencies, count_frequencies, cut_off, spectrum_of
+from keymatch.algorithms.text.terms import Ngrams, Stems, Terms
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import DOCUMENT_FREQUENCIES
+from keymatch.transforms import files
 from keymatch.transforms.reading.corpus import load_batch
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
 from keymatch.transforms.steps import PerProcess, Step
 
 _STAGE = "Counting document frequencies"
+_TABLE = "document_frequencies"
+_FORMAT = 1
 # A worker keeps the most frequent terms only, in about 700 MB; rarer ones then count as unknown.
 _TERMS_PER_WORKER = 16_000_000
 _DOCUMENTS_PER_SHARD = 8192
@@ -28,6 +39,13 @@ class TermKind(Protocol):
     def name(self) -> str: ...
 
     def __call__(self, tokens: Tokens) -> Terms: ...
+
+
+class StoredKind(TermKind, Protocol):
+    """A kind whose table can be read back. Tables hold strings, so that they outlive a change of hash function."""
+
+    def keys_of(self, terms: pa.Array) -> Array:
+        """The key of each term, given as its label."""
 
 
 class CountFrequencies(beam.PTransform):
@@ -52,10 +70,30 @@ class CountFrequencies(beam.PTransform):
         )
 
 
+class ReadFrequencies(beam.PTransform):
+    """The census → the shards that `CountFrequencies` gave in an earlier run.
+
+    `location` is that run's output folder, or its table's folder. A table of phrases also serves as one of stems.
+    """
+
+    def __init__(self, location: str, kind: StoredKind, workspace: Workspace) -> None:
+        super().__init__()
+        self.location, self.kind, self.workspace = files.absolute(location), kind, workspace
+
+    def expand(self, census: beam.PCollection) -> beam.PCollection:
+        return (
+            census
+            | beam.FlatMap(_find_parts, self.location, self.kind.name)
+            | beam.Reshuffle()
+            | Step("Reading document frequencies", _read_part, self.workspace, kind=self.kind)
+        )
+
+
 @PerProcess
 def load_frequencies(shards: list[Staged]) -> Frequencies:
-    occurrences = sum(shard.facts["occurrences"] for shard in shards)
-    return Frequencies(read_all(shards, "frequent"), shards[0].facts["documents"], occurrences)
+    is_kept = pc.field("documents") > cut_off(read_all(shards, "spectrum"), _TERMS_PER_WORKER)
+    counts = pa.concat_tables(shard.read("counts").filter(is_kept) for shard in shards)
+    return Frequencies(counts, shards[0].facts["documents"], sum(shard.facts["occurrences"] for shard in shards))
 
 
 def _shard_numbers(census: Staged) -> list[int]:
@@ -65,17 +103,79 @@ def _shard_numbers(census: Staged) -> list[int]:
 def _count_batch(batch: Staged, kind: TermKind, census: Staged) -> Result:
     counts = count_frequencies(kind(load_batch(batch, census)[1]))
     shards = len(_shard_numbers(census))
-    return Result(tables={"counts": split_rows(counts, shard_of(counts["key"].to_numpy(), shards), shards)})
+    pieces = split_rows(counts, shard_of(counts["key"].to_numpy(), shards), shards)
+    empty = [shard for shard, piece in enumerate(pieces) if not len(piece)]
+    return Result(tables={"counts": pieces}, facts={"empty_shards": empty})
 
 
 def _add_shard(shard: int, counts: list[Staged], kind: TermKind, census: Staged) -> Result:
     total = add_frequencies([part.read("counts", shard) for part in counts])
-    frequent = most_frequent(total.drop_columns("term"), _TERMS_PER_WORKER // len(_shard_numbers(census)))
-    documents = census.facts["rows"]["document"]
-    about = {"documents": str(documents), "language": census.facts["language"], "terms": kind.name}
-    table = total.select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES).replace_schema_metadata(about)
+    empty = set.intersection(*(set(part.facts["empty_shards"]) for part in counts))
+    about = {
+        "format": _FORMAT,
+        "parts": max(1, len(_shard_numbers(census)) - len(empty)),  # Empty parts are not published.
+        "documents": census.facts["rows"]["document"],
+        "language": census.facts["language"],
+        "terms": kind.name,
+    }
+    return _shard(total, {name: str(value) for name, value in about.items()})
+
+
+def _shard(counts: pa.Table, about: dict[str, str]) -> Result:
+    table = counts.select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES).replace_schema_metadata(about)
+    occurrences = pc.sum(counts["occurrences"], min_count=0).as_py()
     return Result(
-        tables={"frequent": frequent},
-        outputs={"document_frequencies": table},
-        facts={"documents": documents, "occurrences": pc.sum(total["occurrences"], min_count=0).as_py()},
+        tables={"counts": counts.select(["key", "documents", "occurrences"]), "spectrum": spectrum_of(counts)},
+        outputs={_TABLE: table},
+        facts={"documents": int(about["documents"]), "occurrences": occurrences},
     )
+
+
+class _Part(NamedTuple):
+    path: str
+    size: int
+    modified: float
+
+
+def _find_parts(census: Staged, location: str, kind: str) -> Iterator[_Part]:
+    found = files.list_files(FileSystems.join(location, _TABLE)) or files.list_files(location)
+    paths = [path for path in found if path.endswith(".parquet") and not os.path.basename(path).startswith(".")]
+    if not paths:
+        raise InputError(f"--frequencies {location} is no folder with the table {_TABLE}")
+    about, *others = map(_read_about, paths)
+    if any(other != about for other in others) or about["parts"] != str(len(paths)):
+        raise InputError(f"--frequencies {location} has {len(paths)} files that are not one whole table")
+    if about["terms"] != kind and (about["terms"], kind) != (Ngrams.name, Stems.name):
+        raise InputError(f"--frequencies {location} counts terms of the kind {about['terms']}; this run uses {kind}")
+    if about["language"] != census.facts["language"]:
+        raise InputError(
+            f"--frequencies {location} is of a corpus in the language {about['language']}; "
+            f"the documents are in {census.facts['language']} (--language overrides detection)"
+        )
+    for path in paths:
+        file = FileSystems.get_filesystem(path).metadata(path)
+        yield _Part(path, file.size_in_bytes, file.last_updated_in_seconds)
+
+
+def _read_about(path: str) -> dict[str, str]:
+    try:
+        with files.open_for_arrow(path) as file:
+            metadata = pq.read_schema(file).metadata or {}
+        names = "format", "parts", "documents", "language", "terms"
+        about = {name: metadata[name.encode()].decode() for name in names}
+    except (KeyError, pa.ArrowInvalid):
+        raise InputError(f"--frequencies: {path} is not a table {_TABLE} as keymatch writes it") from None
+    if int(about["format"]) > _FORMAT:
+        raise InputError(f"--frequencies: {path} is in a newer format; upgrade keymatch")
+    return about
+
+
+def _read_part(part: _Part, kind: StoredKind) -> Result:
+    about = _read_about(part.path)
+    with files.open_for_arrow(part.path) as file:
+        stored = counts = pq.ParquetFile(file).read(DOCUMENT_FREQUENCIES.names)
+    if about["terms"] != kind.name:
+        counts = stored.filter(pc.invert(pc.match_substring(stored["term"], " ")))
+    shard = _shard(counts.append_column("key", pa.array(kind.keys_of(one_chunk(counts["term"])))), about)
+    # Published whole, as the new result may replace the one that it came from.
+    return dataclasses.replace(shard, outputs={_TABLE: stored.replace_schema_metadata(about)})

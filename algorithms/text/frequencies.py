@@ -35,12 +35,17 @@ def add_frequencies(parts: Sequence[pa.Table]) -> pa.Table:
     return pa.table({"key": table["key"].take(firsts), "term": table["term"].take(firsts), **totals})
 
 
-def most_frequent(counts: pa.Table, limit: int) -> pa.Table:
-    """At most `limit` terms. Terms of equal document frequency stay or go together, so order has no say."""
-    if len(counts) <= limit:
-        return counts
-    documents = counts["documents"].to_numpy()
-    return counts.filter(documents > np.partition(documents, -limit - 1)[-limit - 1])
+def spectrum_of(counts: pa.Table) -> pa.Table:
+    """How many `terms` occur in each number of `documents`."""
+    documents, terms = np.unique(counts["documents"].to_numpy(), return_counts=True)
+    return pa.table({"documents": documents, "terms": terms})
+
+
+def cut_off(spectra: pa.Table, limit: int) -> int:
+    """The lowest number such that at most `limit` terms occur in more documents than that."""
+    ordered = spectra.sort_by([("documents", "descending")])
+    too_many = np.flatnonzero(np.cumsum(ordered["terms"].to_numpy()) > limit)
+    return ordered["documents"][too_many[0]].as_py() if len(too_many) else 0
 
 
 class Frequencies:

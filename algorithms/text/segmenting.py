@@ -57,9 +57,10 @@ def _japanese_dictionary() -> Any:
 def normalize_japanese(words: list[str]) -> list[str]:
     """The dictionary's standard spelling, which stands in for a stem: 読ん → 読む, コンピュータ → コンピューター."""
     tokenizer = _japanese_dictionary().tokenizer()
+    forms = ([part.normalized_form() for part in tokenizer.tokenize(word)] for word in words)
     return [
-        "".join(part.normalized_form() for part in tokenizer.tokenize(word)) if _HAS_UNSPACED(word) else word
-        for word in words
+        "".join(parts).replace(" ", "") if _HAS_UNSPACED(word) else word
+        for word, parts in zip(words, forms, strict=True)
     ]
 
 

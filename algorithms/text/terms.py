@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, offsets_of, ranges
-from keymatch.algorithms.hashing import extend_key, slot_of, slots_for
+from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, ranges
+from keymatch.algorithms.hashing import extend_key, slot_of, slots_for, string_keys
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.lexicon import CONTENT, STOP
 from keymatch.algorithms.text.tokens import Tokens
@@ -48,6 +48,22 @@ def phrases_at(tokens: Tokens, offsets: Array, keys: Array, first_tokens: Array,
         return pc.binary_join(pa.LargeListArray.from_arrays(offsets_of(lengths[positions]), stems), " ")
 
     return Phrases(offsets, keys, labels, first_tokens, lengths)
+
+
+def phrase_keys(labels: pa.Array | pa.ChunkedArray) -> Array:
+    """The keys of phrases that are given as their labels: stems joined by spaces."""
+    stems = pc.split_pattern(one_chunk(labels), " ")
+    keys = np.empty(len(labels), np.uint64)
+    _fold_keys(string_keys(stems.values), stems.offsets.to_numpy().astype(np.int64), keys)
+    return keys
+
+
+@kernel
+def _fold_keys(parts: Array, offsets: Array, keys: Array) -> None:
+    for row in range(len(keys)):
+        keys[row] = parts[offsets[row]]
+        for part in range(offsets[row] + 1, offsets[row + 1]):
+            keys[row] = extend_key(keys[row], parts[part])
 
 
 def stems_of(tokens: Tokens) -> Phrases:
@@ -158,3 +174,17 @@ class Stems:
 
     def __call__(self, tokens: Tokens) -> Phrases:
         return stems_of(tokens)
+
+    def keys_of(self, terms: pa.Array) -> Array:
+        return phrase_keys(terms)
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """The kind of term that `ngrams_of` finds."""
+
+    max_words: int
+    name = "phrases"
+
+    def __call__(self, tokens: Tokens) -> Phrases:
+        return ngrams_of(tokens, self.max_words)
