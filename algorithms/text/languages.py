@@ -54,14 +54,29 @@ _JAPANESE_FUNCTION_WORDS = """
     どう なけれ なし なろう ぬ ね ねば はず べき べく まし ましょう ませ もっ やす よ よっ よる らしい
     わ わけ 等 際 為 事
 """
+_ADDED_STOP_WORDS = {
+    "ca": "d l m n s t",
+    "fr": "lorsqu presqu puisqu quelqu quoiqu",
+    "it": "all anch c com d dov l nessun quell senz un",
+    "ja": _JAPANESE_FUNCTION_WORDS,
+}
 # Content words in the library's lists, which would never become part of a concept.
 _CONTENT_WORDS = {
     "de": "beispiel dasein ende gott jahr jahre jahren mann mensch menschen mittel ordnung recht rechte sache "
     "startseite suche tag tage tagen teil uhr weg wissen zeit",
+    "es": "acuerdo cuenta dia dias día días empleo estado estados horas lugar medio momento pais poder tiempo "
+    "trabajo uso valor verdad",
     "fr": "anterieur anterieure dos droite début effet essai force gens maximale mine minimale mot naturel naturelle "
     "naturelles parole personne personnes pièce retour sein sujet valeur voie état",
     "it": "anni anno casa città consiglio fine forza giorni giorno governo gruppo lavoro ministro mondo nazionale "
     "paese persone posto tempo uomo vita",
+    "pt": "ano anos apoio caminho conselho corrente dia direita estado forma grupo hora horas local meio meses momento "
+    "mês noite nome nível número obra pessoas poder ponto pontos posição povo questão relação sistema tempo tipo "
+    "trabalho valor verdade viagem área",
+    "ru": "белый вечер взгляд вода война вопрос времени время глаз год года году голова голос город дверь дело день "
+    "деньги дом дорога друг душа жена женщина жизнь земля книга комната лицо люди мать машина место минута мир мира "
+    "москва народ нога ночь окно отец плечо пол правда путь работа ребенок россия рука русский свет сила слово случай "
+    "советский стол сторона страна товарищ улица утро час человек",
 }
 
 _QUICK_SAMPLE, _FULL_SAMPLE, _SAMPLE_PIECES = 384, 9000, 3
@@ -83,7 +98,7 @@ def language_code(name: str) -> str | None:
 def stop_words(language: str) -> frozenset[str]:
     if language == "en":
         return frozenset(_ENGLISH_FUNCTION_WORDS.split())
-    added = _JAPANESE_FUNCTION_WORDS.split() if language == "ja" else []
+    added = _ADDED_STOP_WORDS.get(language, "").split()
     return frozenset({*stopwordsiso.stopwords(language), *added}) - set(_CONTENT_WORDS.get(language, "").split())
 
 

@@ -42,7 +42,7 @@ def _folded_stop_words(language: str) -> pa.Array:
 
 def analyse(words: pa.Array, language: str) -> tuple[list[str], Array]:
     """The stem and the kind of each word as written."""
-    folded = fold(words)
+    folded = fold(pc.replace_substring(words, "I", "ı") if language == "tr" else words)
     listed = pc.is_in(folded, _folded_stop_words(language))
     is_acronym = pc.is_in(words, pa.array(["WHO", "US", "IT", "ALL", "NO"]))
     is_number = pc.invert(pc.match_substring_regex(folded, r"\pL"))
