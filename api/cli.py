@@ -6,6 +6,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from keymatch.commands import COMMANDS
 from keymatch.commands.command import add_options
@@ -46,7 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise UsageError(f"keymatch {arguments.command.name} does not know {arguments_for_beam[0]}")
         with _progress():
             outcome = arguments.command.execute(arguments)
-        for line in arguments.command.describe(arguments, outcome):
+        describe = _describe_launch if "launch" in outcome else arguments.command.describe
+        for line in describe(arguments, outcome):
             print(_printable(line))
     except (KeymatchError, OSError) as error:
         print(_printable(f"keymatch: error: {error}"), file=sys.stderr)
@@ -55,6 +57,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("keymatch: interrupted; the same command resumes from the finished stages", file=sys.stderr)
         return _INTERRUPTED
     return 0
+
+
+def _describe_launch(arguments: argparse.Namespace, outcome: dict[str, Any]) -> Iterator[str]:
+    """For a job that was not waited for, and so has no `run.json` yet."""
+    if outcome["launch"] == "submitted":
+        yield f"Submitted {outcome['job']}. It is done when it has written {outcome['output']}/run.json."
+    else:
+        yield f"Dry run: the graph of {outcome['job']} is valid. Nothing was read, written or submitted."
 
 
 def _printable(line: str) -> str:

@@ -4,44 +4,99 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
+import apache_beam as beam
+from apache_beam.options.pipeline_options import (
+    DirectOptions,
+    GoogleCloudOptions,
+    PipelineOptions,
+    SetupOptions,
+    StandardOptions,
+    WorkerOptions,
+)
+from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 
 from keymatch.schemas.errors import UsageError
 
-_LOCAL = {None, "direct", "directrunner", "fnapi", "fnapirunner"}
+_LOCAL = {"direct", "fnapi", "switchingdirect"}
+# The batch options of Flink's job server, which Beam's Python side learns only when it submits a job.
+_FLINK_OPTIONS = (
+    "disable_metrics",
+    "execution_mode_for_batch",
+    "execution_retry_delay",
+    "faster_copy",
+    "flink_conf_dir",
+    "force_slot_sharing_group",
+    "max_bundle_size",
+    "max_bundle_time_mills",
+    "number_of_execution_retries",
+    "object_reuse",
+    "operator_chaining",
+)
 
 
 def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
-    _refuse_unknown(arguments)
+    if unknown := unknown_options(arguments):
+        raise UsageError(f"neither keymatch nor Beam knows {unknown[0]}")
     options = PipelineOptions(list(arguments))
-    standard, direct = options.view_as(StandardOptions), options.view_as(DirectOptions)
-    if (standard.runner and standard.runner.lower()) in _LOCAL:
+    if runner_name(options) in _LOCAL:
         # DirectRunner would download Prism and open ports. This runner's threads share the process, and the kernels
         # release the GIL, so they use all cores.
-        standard.runner = "FnApiRunner"
+        options.view_as(StandardOptions).runner = "FnApiRunner"
+        direct = options.view_as(DirectOptions)
         if (
             not any(argument.startswith("--direct_num_workers") for argument in arguments)
             or not direct.direct_num_workers
         ):
             direct.direct_num_workers = _cores()
+    elif runner_name(options) == "dataflow":
+        _check_dataflow(options)
     return options
+
+
+def runner_name(options: PipelineOptions) -> str:
+    """Such as "flink", for FlinkRunner in any of the spellings that Beam takes."""
+    return (options.view_as(StandardOptions).runner or "direct").rpartition(".")[2].lower().removesuffix("runner")
+
+
+def is_local_run(options: PipelineOptions) -> bool:
+    return runner_name(options) in _LOCAL
+
+
+def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
+    """Also hands the options, such as an S3 endpoint, to Beam's file systems."""
+    try:
+        return beam.Pipeline(options=options)
+    except ValueError as error:  # an unknown runner, or options that it refuses
+        raise UsageError(" ".join(str(error).split())) from None
+
+
+def _check_dataflow(options: PipelineOptions) -> None:
+    # Without it, Beam would create a bucket of its own, even in a dry run.
+    if PipelineOptionsValidator(options, None).validate_gcs_path(options.view_as(GoogleCloudOptions), "temp_location"):
+        raise UsageError("Dataflow needs --temp_location gs://BUCKET/FOLDER")
+    setup = options.view_as(SetupOptions)
+    packages = setup.setup_file or setup.extra_packages or setup.requirements_file
+    if not packages and not options.view_as(WorkerOptions).sdk_container_image:
+        raise UsageError("Dataflow's workers need keymatch: pass --sdk_container_image, or a wheel as --extra_package")
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _refuse_unknown(arguments: Sequence[str]) -> None:
+def unknown_options(arguments: Sequence[str]) -> list[str]:
     """Beam itself ignores an option that it does not know."""
     if not arguments:
-        return
-    parser = argparse.ArgumentParser(allow_abbrev=False, exit_on_error=False, conflict_handler="resolve")
+        return []
+    parser = argparse.ArgumentParser(
+        add_help=False, allow_abbrev=False, exit_on_error=False, conflict_handler="resolve"
+    )
     parser.add_value_provider_argument = parser.add_argument  # type: ignore[attr-defined]
+    for name in _FLINK_OPTIONS:
+        parser.add_argument(f"--{name}", nargs="?")
     for group in PipelineOptions.__subclasses__():
         group._add_argparse_args(parser)
     try:
-        unknown = parser.parse_known_args(arguments)[1]
+        return parser.parse_known_args(arguments)[1]
     except argparse.ArgumentError as error:
         raise UsageError(str(error)) from None
-    if unknown:
-        raise UsageError(f"neither keymatch nor Beam knows {unknown[0]}")

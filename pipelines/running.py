@@ -2,18 +2,19 @@
 
 import dataclasses
 import re
+import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import GoogleCloudOptions
+from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions, StandardOptions, TestOptions
 
-from keymatch.pipelines.runners import pipeline_options
-from keymatch.schemas.errors import KeymatchError
+from keymatch.pipelines.runners import is_local_run, new_pipeline, pipeline_options, runner_name
+from keymatch.schemas.errors import KeymatchError, OutputError, UsageError
 from keymatch.schemas.settings.options import Settings
 from keymatch.schemas.settings.running import Run
 from keymatch.transforms import files
-from keymatch.transforms.publishing import Publish, check_output, read_manifest
+from keymatch.transforms.publishing import Publish, check_output, check_owner, read_manifest
 from keymatch.transforms.staging import Workspace
 from keymatch.transforms.steps import PerProcess
 
@@ -29,36 +30,66 @@ class Job:
 
 
 def run_job(job: Job, run: Run) -> dict[str, Any]:
-    """Returns the content of `run.json`. After a crash, the workspace stays for the next try."""
+    """Returns the content of `run.json`. After a crash, the workspace stays for the next try.
+
+    A launch that does not wait for its job returns "job", "output" and "launch", which is "submitted" or "dry run".
+    """
     options = pipeline_options(run.beam_arguments)
     output = files.absolute(run.output)
-    workspace = Workspace.of(output, options.view_as(GoogleCloudOptions).temp_location)
-    check_output(output, job.tables, run.overwrite)
+    inputs = {name: files.absolute(location) for name, location in job.inputs.items()}
+    for location in (*inputs.values(), output):
+        if runner_name(options) == "dataflow" and files.is_local(location):
+            raise UsageError(f"Dataflow's workers cannot reach {location}; use a gs:// or s3:// path")
+    workspace = Workspace.of(output, options.view_as(GoogleCloudOptions).temp_location, uuid.uuid4().hex)
     description = {
         "job": job.name,
-        "inputs": {name: files.absolute(location) for name, location in job.inputs.items()},
+        "inputs": inputs,
         "settings": {name: value for group in job.settings for name, value in dataclasses.asdict(group).items()},
     }
-    pipeline = beam.Pipeline(options=options)
+    pipeline = new_pipeline(options)
     results = tuple(job.build(pipeline, workspace)) | "AllResults" >> beam.Flatten()
     results | Publish(output, workspace, description)
-    try:
-        pipeline.run().wait_until_finish()
-    except Exception as error:
-        cause = _users_error(error)
-        if cause is None:
-            raise
-        workspace.remove()
-        files.remove_if_empty(output)
-        raise cause from None
-    finally:
-        PerProcess.release()
-    return read_manifest(output)
+
+    if options.view_as(TestOptions).dry_run:
+        # Only Dataflow knows of dry runs; any other runner would do the work.
+        translate = pipeline.run if runner_name(options) == "dataflow" else pipeline.to_runner_api
+        translate()
+        return {"job": job.name, "output": output, "launch": "dry run"}
+    with files.exclusive(output):
+        check_output(output, job.tables, run.overwrite)
+        resumes = workspace.claim()
+        try:
+            submission = pipeline.run()
+            if _is_detached(options):
+                return {"job": job.name, "output": output, "launch": "submitted"}
+            submission.wait_until_finish()
+        except Exception as error:
+            cause = _users_error(error)
+            if not isinstance(cause, OutputError):
+                check_owner(output, workspace)  # A run whose workspace was taken over can fail in any way.
+            if cause is None:
+                raise
+            # Bad input leaves nothing behind, but must not cost an earlier run its finished stages.
+            if isinstance(cause, KeymatchError) and not resumes and workspace.owner() == workspace.run_id:
+                workspace.remove()
+            raise cause from None
+        finally:
+            PerProcess.release()
+        return read_manifest(output)
 
 
-def _users_error(error: Exception) -> KeymatchError | None:
+def _is_detached(options: PipelineOptions) -> bool:
+    """A template's launcher must not wait: the job starts only once it has exited."""
+    asked = options.view_as(StandardOptions).no_wait_until_finish
+    return not is_local_run(options) and bool(asked or options.view_as(GoogleCloudOptions).template_location)
+
+
+def _users_error(error: Exception) -> KeymatchError | OSError | None:
     """Beam adds the step's name to an error's message, and a remote runner passes on only a traceback's text."""
     text = f"{type(error).__module__}.{type(error).__name__}: {error}"
     kinds = {f"{kind.__module__}.{kind.__name__}": kind for kind in KeymatchError.__subclasses__()}
     found = re.search(rf"({'|'.join(kinds)}): (.*?)( \[while running .*)?$", text, re.MULTILINE)
-    return kinds[found[1]](found[2]) if found else None
+    if found:
+        return kinds[found[1]](found[2])
+    found = re.search(r"\[Errno (\d+)\] (.*) \[while running ", text)  # such as a full disk
+    return OSError(int(found[1]), found[2]) if found else None

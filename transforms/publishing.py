@@ -6,6 +6,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import apache_beam as beam
@@ -20,7 +21,8 @@ from keymatch.transforms.steps import VERSION, merge_times
 
 MANIFEST = "run.json"
 FORMAT = 1
-# Only files named like this are ever deleted.
+_COPIES_AT_ONCE = 16
+# Only files named like this, in the folder of an old or a new table, are ever deleted.
 _OUR_PART = re.compile(r"keymatch-[0-9a-f]{24}\.parquet")
 
 
@@ -40,28 +42,73 @@ class Publish(beam.PTransform):
 
 
 def _publish(output: str, results: list[Staged], workspace: Workspace, description: dict[str, Any]) -> str:
-    moves = {
+    """Can be cut short at any point and run again, also twice at once."""
+    if not is_published(output, workspace):
+        check_owner(output, workspace)
+        _replace_result(output, results, workspace, {"run_id": workspace.run_id, **description})
+    if workspace.owner() in (workspace.run_id, None):
+        workspace.remove()
+    return files.read_bytes(FileSystems.join(output, MANIFEST)).decode()
+
+
+def is_published(output: str, workspace: Workspace) -> bool:
+    """Whether the output is the result of this very run."""
+    return workspace.run_id is not None and _manifest_in(output).get("run_id") == workspace.run_id
+
+
+def check_owner(output: str, workspace: Workspace) -> None:
+    if workspace.owner() != workspace.run_id and not is_published(output, workspace):
+        raise OutputError(f"another run has taken over {output}; this one has published nothing")
+
+
+def _replace_result(output: str, results: list[Staged], workspace: Workspace, description: dict[str, Any]) -> None:
+    parts = _parts_by_table(results)
+    sources = {
         FileSystems.join(output, table, f"keymatch-{result.name}.parquet"): result.output_path(table)
-        for table, parts in _parts_by_table(results).items()
-        for result in parts
+        for table in parts
+        for result in parts[table]
     }
-    manifest = FileSystems.join(output, MANIFEST)
-    outdated = [path for path in _our_parts(output) if path not in moves]
+    if set(sources.values()) - set(files.list_files(workspace.pending)):
+        check_owner(output, workspace)
+        if is_published(output, workspace):
+            return
+        workspace.remove()
+        raise OutputError(f"files were deleted from {workspace.pending} before the job ended; run it again")
+
+    # All that can fail for lack of space comes before the old result is touched.
+    manifest, new_manifest = (FileSystems.join(folder, MANIFEST) for folder in (output, workspace.pending))
+    text = json.dumps(_describe(results, description), indent=2, ensure_ascii=False) + "\n"
+    content = text.encode(errors="backslashreplace")
+    with workspace.create(new_manifest) as file:
+        file.write(content)
+    # The old manifest goes first, so its tables are noted for a try that comes after this one.
+    note = FileSystems.join(workspace.pending, "tables.json")
+    tables = {*parts, *_manifest_in(output).get("tables", ()), *json.loads(files.read_if_present(note) or "[]")}
+    with workspace.create(note) as file:
+        file.write(json.dumps(sorted(tables)).encode())
+    outdated = [path for table in tables for path in _our_parts(output, table) if path not in sources]
+
     # Without its manifest, a half-replaced folder cannot pass for a result.
-    if FileSystems.exists(manifest):
-        FileSystems.delete([manifest])
-    if outdated:
-        FileSystems.delete(outdated)
-    for target, source in moves.items():
-        if FileSystems.exists(source) or not FileSystems.exists(target):  # else an earlier try moved it
-            files.move(source, target)
-    for folder in {os.path.dirname(path) for path in outdated}:
-        files.remove_if_empty(folder)
-    text = json.dumps(_describe(results, description), indent=2, ensure_ascii=False)
-    with files.create(manifest) as file:
-        file.write(text.encode(errors="backslashreplace") + b"\n")
-    workspace.remove()
-    return text
+    if _manifest_in(output) and not is_published(output, workspace):
+        files.remove([manifest])
+    files.remove(outdated)
+    with ThreadPoolExecutor(_COPIES_AT_ONCE) as threads:
+        list(threads.map(_put_in_place, sources.values(), sources))
+    for table in tables:
+        files.remove_if_empty(FileSystems.join(output, table))
+    try:
+        files.copy(new_manifest, manifest)
+    except OSError:  # A twin of this task may have removed the workspace.
+        with files.create(manifest) as file:
+            file.write(content)
+
+
+def _put_in_place(source: str, target: str) -> None:
+    try:
+        files.copy(source, target)
+    except OSError:
+        if FileSystems.exists(source) or not FileSystems.exists(target):  # else a twin of this task has finished
+            raise
 
 
 def _parts_by_table(results: Sequence[Staged]) -> dict[str, list[Staged]]:
@@ -94,42 +141,50 @@ def _describe(results: Sequence[Staged], description: dict[str, Any]) -> dict[st
     }
 
 
-def _table_files(output: str) -> list[str]:
-    """The Parquet files one folder below the output."""
-    return [
-        path
-        for path in files.list_files(output)
-        if path.endswith(".parquet") and os.path.dirname(os.path.dirname(path)) == output
-    ]
+def _table_files(output: str, table: str) -> list[str]:
+    folder = FileSystems.join(output, table)
+    return [path for path in files.list_files(folder) if path.endswith(".parquet")]
 
 
-def _our_parts(output: str) -> list[str]:
-    return [path for path in _table_files(output) if _OUR_PART.fullmatch(os.path.basename(path))]
+def _is_our_part(path: str, output: str, table: str) -> bool:
+    folder, name = os.path.split(path)
+    return folder == FileSystems.join(output, table) and _OUR_PART.fullmatch(name) is not None
+
+
+def _our_parts(output: str, table: str) -> list[str]:
+    return [path for path in _table_files(output, table) if _is_our_part(path, output, table)]
+
+
+def _manifest_in(output: str) -> dict[str, Any]:
+    """The manifest of the result that is about to be replaced; empty if there is none."""
+    try:
+        return read_manifest(output)
+    except InputError as error:
+        if FileSystems.exists(FileSystems.join(output, MANIFEST)):
+            raise OutputError(f"{error}; choose another output folder") from None
+        return {}
 
 
 def check_output(output: str, tables: Sequence[str], overwrite: bool) -> None:
     """Refuses, before any work, a folder that the result must not go into."""
-    if files.is_local(output) and os.path.isfile(output):
-        raise OutputError(f"{output} is a file; the output is a folder")
-    if FileSystems.exists(FileSystems.join(output, MANIFEST)):
-        try:
-            read_manifest(output)
-        except InputError as error:
-            raise OutputError(f"{error}; choose another output folder") from None
-        if not overwrite:
-            raise OutputError(f"{output} already holds a result; pass --overwrite to replace it")
-    for path in _table_files(output):
-        table, name = os.path.basename(os.path.dirname(path)), os.path.basename(path)
-        if table in tables and not _OUR_PART.fullmatch(name):
-            raise OutputError(f"{path} was not written by keymatch and would be read as part of the table; move it")
+    for folder in (output, *(FileSystems.join(output, table) for table in tables)):
+        if files.is_local(folder) and os.path.isfile(folder):
+            raise OutputError(f"{folder} is a file, and the result needs a folder there")
+    if _manifest_in(output) and not overwrite:
+        raise OutputError(f"{output} already holds a result; pass --overwrite to replace it")
+    for table in tables:
+        for path in _table_files(output, table):
+            if not _is_our_part(path, output, table):
+                raise OutputError(f"{path} was not written by keymatch and would be read as part of the table; move it")
 
 
 def read_manifest(output: str) -> dict[str, Any]:
-    path = FileSystems.join(output, MANIFEST)
-    if not FileSystems.exists(path):
+    path = FileSystems.join(files.absolute(output), MANIFEST)
+    content = files.read_if_present(path)
+    if content is None:
         raise InputError(f"{output} holds no finished result: {MANIFEST} is missing")
     try:
-        manifest = json.loads(files.read_bytes(path))
+        manifest = json.loads(content)
     except ValueError:
         manifest = None
     if not isinstance(manifest, dict) or manifest.get("program") != "keymatch":
@@ -142,7 +197,11 @@ def read_manifest(output: str) -> dict[str, Any]:
 def read_table(output: str, table: str, columns: list[str] | None = None) -> pa.Table:
     """One table of a finished result."""
     manifest = read_manifest(output)
-    paths = [path for path in _our_parts(files.absolute(output)) if os.path.basename(os.path.dirname(path)) == table]
-    if not paths:
+    if table not in manifest["tables"]:
         raise InputError(f"{output} has no table {table!r}; it has {', '.join(manifest['tables'])}")
-    return pa.concat_tables(pq.ParquetFile(files.open_for_arrow(path)).read(columns) for path in paths)
+    paths = _our_parts(files.absolute(output), table)
+    parts = [pq.ParquetFile(files.open_for_arrow(path)).read(columns) for path in paths]
+    rows, expected = sum(map(len, parts)), manifest["tables"][table]
+    if not parts or rows != expected:
+        raise InputError(f"{output} is damaged: {table} has {rows} rows in {len(parts)} files, and had {expected} rows")
+    return pa.concat_tables(parts)

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.transforms import files
 
 WORK_FOLDER = ".keymatch-work"
+_CLAIM = "owner"
 
 
 def digest(*parts: object) -> str:
@@ -22,20 +24,42 @@ def digest(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Workspace:
-    """Where a job keeps its files until it is done."""
+    """Where a job keeps its files until it is done. It belongs to the run that claimed it last."""
 
     scratch: str
-    # Output files wait on the output's own file system, from where a rename publishes them.
+    # Output files wait on the output's own file system, where publishing them moves no data.
     pending: str
+    # Tells one launch from the next. A pipeline that claims nothing has none.
+    run_id: str | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, output: str, temp_location: str | None = None) -> "Workspace":
+    def of(cls, output: str, temp_location: str | None = None, run_id: str | None = None) -> "Workspace":
         pending = FileSystems.join(files.absolute(output), WORK_FOLDER)
         if temp_location is None:
-            return cls(pending, pending)
-        return cls(FileSystems.join(files.absolute(temp_location), f"{WORK_FOLDER}-{digest(pending)}"), pending)
+            return cls(pending, pending, run_id)
+        scratch = FileSystems.join(files.absolute(temp_location), f"{WORK_FOLDER}-{digest(pending)}")
+        return cls(scratch, pending, run_id)
+
+    def owner(self) -> str | None:
+        claim = files.read_if_present(FileSystems.join(self.pending, _CLAIM))
+        return claim.decode() if claim else None
+
+    def claim(self) -> bool:
+        """Takes the workspace over, and tells whether it holds the work of an unfinished run."""
+        resumes = self.owner() is not None
+        if not resumes:  # Anything here is left from a clean-up that was cut short, and may be incomplete.
+            self.remove()
+        for folder in {self.scratch, self.pending}:
+            with files.create(FileSystems.join(folder, _CLAIM)) as file:
+                file.write(str(self.run_id).encode())
+        return resumes
+
+    def create(self, path: str) -> AbstractContextManager[BinaryIO]:
+        """A worker that outlives its run fails here, and does not bring a removed workspace back."""
+        return files.create(path, make_folder=self.run_id is None)
 
     def remove(self) -> None:
+        files.remove([FileSystems.join(self.pending, _CLAIM)])
         for folder in {self.scratch, self.pending}:
             files.remove_folder(folder)
 
@@ -75,10 +99,10 @@ class Staged:
         rows = {table: len(part) for table, part in result.outputs.items()}
         staged = cls(workspace, name, rows, result.facts, result.counts)
         for table, pieces in result.tables.items():
-            with files.create(staged.table_path(table)) as file:
+            with workspace.create(staged.table_path(table)) as file:
                 _write_pieces(file, pieces if isinstance(pieces, list) else [pieces])
         for table, part in result.outputs.items():
-            with files.create(staged.output_path(table)) as file:
+            with workspace.create(staged.output_path(table)) as file:
                 repeating = [column for column in part.column_names if column.endswith("_id")]
                 pq.write_table(part, file, use_dictionary=repeating, write_statistics=False)
         return staged

@@ -62,7 +62,7 @@ def _run(
             for number, result in enumerate([computed] if isinstance(computed, Result) else computed)
         ]
         kept = [{key: getattr(result, key) for key in ("name", "outputs", "facts", "counts")} for result in results]
-        with files.create(receipt) as file:
+        with workspace.create(receipt) as file:
             file.write(json.dumps(kept).encode())
         _report(stage, "finished")
     earlier = [source.times for source in _staged_in([element, *arguments.values()])]

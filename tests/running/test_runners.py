@@ -1,0 +1,40 @@
+import pytest
+from apache_beam.options.pipeline_options import DirectOptions, StandardOptions
+
+from keymatch.pipelines.runners import new_pipeline, pipeline_options
+from keymatch.schemas.errors import UsageError
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--runer FlinkRunner", "knows --runer"),
+        ("--temp_loc /tmp", "knows --temp_loc"),
+        ("--over-write", "knows --over-write"),
+        ("third.jsonl", "knows third.jsonl"),
+        ("--direct_num_workers two", "invalid int"),
+        ("--runner DataflowRunner --sdk_container_image image", "needs --temp_location"),
+        ("--runner dataflow --temp_location /tmp --sdk_container_image image", "needs --temp_location"),
+        ("--runner DataflowRunner --temp_location gs://bucket/temp", "workers need keymatch"),
+    ],
+)
+def test_a_wrong_option_is_named(arguments, message):
+    with pytest.raises(UsageError, match=message):
+        pipeline_options(arguments.split())
+
+
+def test_a_misspelt_runner_is_named():
+    with pytest.raises(UsageError, match="Flonk"):
+        new_pipeline(pipeline_options(["--runner", "Flonk"]))
+
+
+def test_the_options_of_flinks_job_server_are_passed_on():
+    options = pipeline_options(["--runner=FlinkRunner", "--number_of_execution_retries", "3"])
+    assert options.get_all_options(retain_unknown_options=True)["number_of_execution_retries"] == "3"
+
+
+@pytest.mark.parametrize("runner", ["direct", "DirectRunner", "apache_beam.runners.direct.DirectRunner"])
+def test_the_direct_runner_never_means_prism(runner):
+    options = pipeline_options(["--runner", runner, "--direct_num_workers", "3"])
+    assert options.view_as(StandardOptions).runner == "FnApiRunner"
+    assert options.view_as(DirectOptions).direct_num_workers == 3
