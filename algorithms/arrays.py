@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from keymatch.algorithms.kernels import kernel, signed, unsigned
+from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, unsigned
 
 Array = npt.NDArray[Any]
 
@@ -66,6 +66,34 @@ class Utf8:
         return pa.LargeStringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(data)).cast(
             pa.string()
         )
+
+    def characters_before(self, positions: Array, rows: Array) -> Array:
+        """Turns byte positions in the texts `rows` into Python's string offsets."""
+        data = self.data
+        before_block = np.empty(len(data) // 8, np.int32)
+        counts = np.empty(len(positions), np.int32)
+        _count_characters(data, before_block, self.offsets[rows], positions.astype(np.int64), counts)
+        return counts
+
+
+@kernel
+def _characters_in(block: np.uint64, size: int) -> np.int64:
+    continuations = (block >> unsigned(7)) & ~(block >> unsigned(6)) & unsigned(0x0101010101010101)
+    kept = continuations << unsigned(64 - 8 * size) if size else unsigned(0)
+    return size - signed(kept * unsigned(0x0101010101010101) >> unsigned(56))
+
+
+@kernel
+def _count_characters(data: Array, before_block: Array, starts: Array, ends: Array, counts: Array) -> None:
+    total = signed(0)
+    for block in range(len(before_block)):
+        before_block[block] = total
+        total += _characters_in(load_eight_bytes(data, 8 * block), 8)
+    for span in range(len(counts)):
+        counts[span] = 0
+        for position, sign in ((ends[span], 1), (starts[span], -1)):
+            rest = _characters_in(load_eight_bytes(data, position & ~7), position & 7)
+            counts[span] += sign * (before_block[position >> 3] + rest)
 
 
 @kernel

@@ -24,7 +24,7 @@ from keymatch.transforms.reading.corpus import load_batch
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
 from keymatch.transforms.steps import PerProcess, Step
 
-_STAGE = "Counting document frequencies"
+STAGE = "Counting document frequencies"
 _TABLE = "document_frequencies"
 _FORMAT = 1
 # A worker keeps the most frequent terms only, in about 700 MB; rarer ones then count as unknown.
@@ -60,13 +60,28 @@ class CountFrequencies(beam.PTransform):
         self.kind, self.census, self.workspace = kind, census, workspace
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
+        census = beam.pvalue.AsSingleton(self.census)
+        counts = batches | Step(STAGE, _count_batch, self.workspace, kind=self.kind, census=census)
+        return counts | AddFrequencies(self.kind.name, self.census, self.workspace)
+
+
+class AddFrequencies(beam.PTransform):
+    """Results of `batch_counts` → shards, as from `CountFrequencies`.
+
+    Without the name of a kind, the shards have no output, and leave out the terms of a single text.
+    """
+
+    def __init__(self, kind: str | None, census: beam.PCollection, workspace: Workspace) -> None:
+        super().__init__()
+        self.kind, self.census, self.workspace = kind, census, workspace
+
+    def expand(self, counts: beam.PCollection) -> beam.PCollection:
         shared = {"kind": self.kind, "census": beam.pvalue.AsSingleton(self.census)}
-        counts = batches | Step(_STAGE, _count_batch, self.workspace, **shared)
         return (
             self.census
             | beam.FlatMap(_shard_numbers)
             | beam.Reshuffle()
-            | Step(_STAGE, _add_shard, self.workspace, counts=beam.pvalue.AsList(counts), **shared)
+            | Step(STAGE, _add_shard, self.workspace, counts=beam.pvalue.AsList(counts), **shared)
         )
 
 
@@ -89,45 +104,56 @@ class ReadFrequencies(beam.PTransform):
         )
 
 
-@PerProcess
-def load_frequencies(shards: list[Staged]) -> Frequencies:
+def frequencies_of(shards: list[Staged]) -> Frequencies:
     is_kept = pc.field("documents") > cut_off(read_all(shards, "spectrum"), _TERMS_PER_WORKER)
     counts = pa.concat_tables(shard.read("counts").filter(is_kept) for shard in shards)
     return Frequencies(counts, shards[0].facts["documents"], sum(shard.facts["occurrences"] for shard in shards))
 
 
+load_frequencies = PerProcess(frequencies_of)
+
+
 def _shard_numbers(census: Staged) -> list[int]:
-    return list(range(2 * math.ceil(census.facts["rows"]["document"] / (2 * _DOCUMENTS_PER_SHARD))))
+    return list(range(2 * math.ceil(max(census.facts["rows"].values()) / (2 * _DOCUMENTS_PER_SHARD))))
 
 
 def _count_batch(batch: Staged, kind: TermKind, census: Staged) -> Result:
-    counts = count_frequencies(kind(load_batch(batch, census)[1]))
+    return batch_counts(kind(load_batch(batch, census)[1]), census)
+
+
+def batch_counts(terms: Terms, census: Staged) -> Result:
+    counts = count_frequencies(terms)
     shards = len(_shard_numbers(census))
     pieces = split_rows(counts, shard_of(counts["key"].to_numpy(), shards), shards)
     empty = [shard for shard, piece in enumerate(pieces) if not len(piece)]
     return Result(tables={"counts": pieces}, facts={"empty_shards": empty})
 
 
-def _add_shard(shard: int, counts: list[Staged], kind: TermKind, census: Staged) -> Result:
+def _add_shard(shard: int, counts: list[Staged], kind: str | None, census: Staged) -> Result:
     total = add_frequencies([part.read("counts", shard) for part in counts])
+    if kind is None:
+        return _shard(total.filter(pc.field("documents") > 1), 0, _occurrences(total))
     empty = set.intersection(*(set(part.facts["empty_shards"]) for part in counts))
     about = {
         "format": _FORMAT,
         "parts": max(1, len(_shard_numbers(census)) - len(empty)),  # Empty parts are not published.
         "documents": census.facts["rows"]["document"],
         "language": census.facts["language"],
-        "terms": kind.name,
+        "terms": kind,
     }
-    return _shard(total, {name: str(value) for name, value in about.items()})
+    table = total.select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES)
+    output = table.replace_schema_metadata({name: str(value) for name, value in about.items()})
+    return dataclasses.replace(_shard(total, about["documents"], _occurrences(total)), outputs={_TABLE: output})
 
 
-def _shard(counts: pa.Table, about: dict[str, str]) -> Result:
-    table = counts.select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES).replace_schema_metadata(about)
-    occurrences = pc.sum(counts["occurrences"], min_count=0).as_py()
+def _occurrences(counts: pa.Table) -> int:
+    return pc.sum(counts["occurrences"], min_count=0).as_py()
+
+
+def _shard(counts: pa.Table, documents: int, occurrences: int) -> Result:
     return Result(
         tables={"counts": counts.select(["key", "documents", "occurrences"]), "spectrum": spectrum_of(counts)},
-        outputs={_TABLE: table},
-        facts={"documents": int(about["documents"]), "occurrences": occurrences},
+        facts={"documents": documents, "occurrences": occurrences},
     )
 
 
@@ -176,6 +202,7 @@ def _read_part(part: _Part, kind: StoredKind) -> Result:
         stored = counts = pq.ParquetFile(file).read(DOCUMENT_FREQUENCIES.names)
     if about["terms"] != kind.name:
         counts = stored.filter(pc.invert(pc.match_substring(stored["term"], " ")))
-    shard = _shard(counts.append_column("key", pa.array(kind.keys_of(one_chunk(counts["term"])))), about)
+    keys = pa.array(kind.keys_of(one_chunk(counts["term"])))
+    shard = _shard(counts.append_column("key", keys), int(about["documents"]), _occurrences(counts))
     # Published whole, as the new result may replace the one that it came from.
     return dataclasses.replace(shard, outputs={_TABLE: stored.replace_schema_metadata(about)})

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, Utf8
 from keymatch.algorithms.hashing import KeyIndex, span_keys, string_keys
-from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, unsigned
 from keymatch.algorithms.text.languages import ELIDING
 from keymatch.algorithms.text.lexicon import Lexicon
 from keymatch.algorithms.text.scanning import find_words
@@ -50,32 +49,7 @@ class Tokens:
         return self.texts.slices(self.starts[first], self.ends[last])
 
     def characters_before(self, positions: Array, rows: Array) -> Array:
-        """Turns byte positions in the texts `rows` into Python's string offsets."""
-        data = self.texts.data
-        before_block = np.empty(len(data) // 8, np.int32)
-        counts = np.empty(len(positions), np.int32)
-        _count_characters(data, before_block, self.texts.offsets[rows], positions.astype(np.int64), counts)
-        return counts
-
-
-@kernel
-def _characters_in(block: np.uint64, size: int) -> np.int64:
-    continuations = (block >> unsigned(7)) & ~(block >> unsigned(6)) & unsigned(0x0101010101010101)
-    kept = continuations << unsigned(64 - 8 * size) if size else unsigned(0)
-    return size - signed(kept * unsigned(0x0101010101010101) >> unsigned(56))
-
-
-@kernel
-def _count_characters(data: Array, before_block: Array, starts: Array, ends: Array, counts: Array) -> None:
-    total = signed(0)
-    for block in range(len(before_block)):
-        before_block[block] = total
-        total += _characters_in(load_eight_bytes(data, 8 * block), 8)
-    for span in range(len(counts)):
-        counts[span] = 0
-        for position, sign in ((ends[span], 1), (starts[span], -1)):
-            rest = _characters_in(load_eight_bytes(data, position & ~7), position & 7)
-            counts[span] += sign * (before_block[position >> 3] + rest)
+        return self.texts.characters_before(positions, rows)
 
 
 def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> Tokens:
