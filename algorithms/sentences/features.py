@@ -1,0 +1,110 @@
+"""What the default scorer knows about a sentence. No feature names a topic, and each is roughly of unit size."""
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.sentences.cues import CUES
+from keymatch.algorithms.sentences.form import Form
+from keymatch.algorithms.sentences.relevance import Relevance, share
+from keymatch.algorithms.sentences.splitting import Sentences
+
+# Sizes beyond those that the scorer was fitted on count as these.
+_MOST_SENTENCES, _MOST_DOCUMENTS = 400, 150
+_OPENING_SENTENCES = 2
+
+
+def features_of(form: Form, relevance: Relevance) -> dict[str, Array]:
+    sentences = form.sentences
+    features = _place(sentences) | _looks(form) | _content(relevance)
+    for name in ("length", "centrality", "finished"):
+        features[f"previous_{name}"], features[f"next_{name}"] = _neighbours(features[name], sentences)
+    return features
+
+
+def _place(sentences: Sentences) -> dict[str, Array]:
+    position, size = sentences.positions, np.diff(sentences.offsets)[sentences.documents]
+    return {
+        "document_length": np.log(np.minimum(size, _MOST_SENTENCES) / 40),
+        "position": 2 * (position + 0.5) / size - 1,
+        "near_start": 2 / (1 + position),
+        "near_end": 2 / (size - position),
+    }
+
+
+def _looks(form: Form) -> dict[str, Array]:
+    sentences, counts = form.sentences, form.counts
+    words, size = sentences.words + 1, sentences.ends - sentences.starts
+    return {
+        "words": np.log(np.minimum(words, 120) / 20),
+        "length": _standard(np.log(size + 20), sentences),
+        "word_length": _standard(np.minimum(size / words, 12), sentences),
+        **{name: _standard(counts[name] / words, sentences) for name in ("stop_words", "capitals")},
+        **{name: np.minimum(5 * counts[name] / words, 3) for name in ("numbers", "letters", "commas", "symbols")},
+        **{name: np.minimum(counts[name], 3) / 2 for name in ("colons", "brackets", "quotes", "questions", *CUES)},
+        **{f"opens_with_{name}": form.opens_with[name] for name in ("backward", "contrast", "stop_words")},
+        "opens_in_lower_case": form.opens_in_lower_case,
+        "finished": form.is_finished,
+        **{f"in_{name}": marks for name, marks in form.in_section.items() if name != "back"},
+    }
+
+
+def _content(relevance: Relevance) -> dict[str, Array]:
+    counted = relevance.counted
+    sentences, bags = counted.sentences, counted.bags
+    holds = counted.with_values(np.ones(counted.counts.nnz, np.float32))
+    corpus_size, in_documents = relevance.corpus_size, np.maximum(relevance.in_documents, 1)
+    # Here an unknown term is a rare one, and the scale is the same for a corpus of any size.
+    rarity = np.log((corpus_size + 1) / in_documents) / np.float32(np.log(corpus_size + 1))
+    # A term that other documents repeat when they use it at all is one that documents are about.
+    elsewhere = np.maximum(relevance.in_corpus - bags.counts, 0)
+    topicality = np.log((np.maximum(elsewhere, in_documents - 1) + 1) / in_documents)
+
+    place = sentences.positions / np.diff(sentences.offsets)[sentences.documents]
+    parts = [np.ones(len(sentences)), sentences.positions < _OPENING_SENTENCES, place < 0.15, place >= 0.85]
+    spread, opening, start, end = (holds.T @ np.column_stack(parts).astype(np.float32)).T
+    repeats = np.log(spread)
+    of_entry = {
+        "terms": np.ones_like(rarity),
+        "centrality": repeats * rarity,
+        "repetition": repeats,
+        "dominance": (spread - 1) * rarity,
+        "rarity": rarity,
+        "topicality": topicality,
+        "shared_topic": topicality * repeats,
+        "singletons": spread == 1,
+        "like_opening": (opening > 0) * (spread > 1) * rarity,
+        "like_start": np.log1p(start) * (spread > 1) * rarity,
+        "like_end": np.log1p(end) * (spread > 1) * rarity,
+    }
+    sums = dict(zip(of_entry, (holds @ np.array(list(of_entry.values()), np.float32).T).T, strict=True))
+    terms = sums.pop("terms")
+    # Entries are numbered in order of first occurrence, so those that a sentence introduces are a range.
+    introduced_by = np.repeat(np.arange(len(sentences)), np.diff(np.searchsorted(bags.firsts, counted.offsets)))
+    sums["introduces"] = np.bincount(introduced_by, of_entry["centrality"], len(sentences))
+    novelty = share(np.bincount(introduced_by, minlength=len(sentences)), terms)
+    typical = sentences.document_mean(terms)
+    means = ("rarity", "topicality", "singletons", "repetition")
+    return {
+        "corpus_size": np.full(len(sentences), np.log(min(corpus_size, _MOST_DOCUMENTS)) / 3 - 1),
+        "terms": _standard(np.sqrt(terms), sentences),
+        "novelty": 2 * novelty - 1,
+        "nothing_new": novelty == 0,
+        **{
+            name: _standard(share(total, terms + typical / 8 if name in means else np.sqrt(terms + typical)), sentences)
+            for name, total in sums.items()
+        },
+    }
+
+
+def _standard(values: Array, sentences: Sentences) -> Array:
+    """Standard deviations from the document's mean."""
+    mean = sentences.document_mean(values)
+    deviations = values - mean
+    # Rounding errors among equal values must not pass for differences.
+    spread = np.sqrt(sentences.document_mean(deviations**2)) + 1e-3 * np.abs(mean)
+    return np.clip(share(deviations, spread), -4, 4)
+
+
+def _neighbours(values: Array, sentences: Sentences) -> tuple[Array, Array]:
+    is_first = sentences.positions == 0
+    return np.roll(values, 1) * ~is_first, np.roll(values * ~is_first, -1)

@@ -1,0 +1,80 @@
+"""Chooses the sentences of a summary: the best that fit, without near-repeats."""
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.kernels import kernel
+from keymatch.algorithms.sentences.relevance import SentenceTerms
+from keymatch.algorithms.sentences.splitting import Sentences
+from keymatch.schemas.settings.summarize import DEFAULT_SENTENCES, SummarySettings
+
+# Each stem is compared with this many chosen sentences at most, which keeps a book's extract linear in time.
+_MOST_HOLDERS = 512
+# Once this share of `--words` is spent, a sentence that does not fit ends the summary: what would fit is filler.
+_FULL = 0.8
+
+
+def rank_order(scores: Array, sentences: Sentences) -> Array:
+    """The sentences by document, then best first. Ties go to the earlier."""
+    # Scores are not negative, so they order as their bits do.
+    keys = (sentences.documents.astype(np.int64) << 32) - scores.astype(np.float32).view(np.int32)
+    return np.argsort(keys, kind="stable")
+
+
+def select(order: Array, is_prose: Array, stems: SentenceTerms, settings: SummarySettings) -> Array:
+    """Marks the chosen sentences. A summary is empty only if its text is, or if no sentence fits into `--words`."""
+    sentences = stems.sentences
+    sizes, costs = np.diff(sentences.offsets), np.ones(len(sentences), np.int64)
+    if settings.words is not None:
+        budgets, costs = np.full(len(sizes), settings.words), sentences.words
+    elif settings.ratio is not None:
+        budgets = np.maximum(np.floor(settings.ratio * sizes + 0.5), 1).astype(np.int64)
+    else:
+        budgets = np.full(len(sizes), settings.sentences or DEFAULT_SENTENCES)
+    chosen = np.zeros(len(sentences), np.bool_)
+    matrix = stems.counts
+    postings = (np.full(matrix.shape[1], -1, np.int32), np.empty(matrix.nnz, np.int32), np.empty(matrix.nnz, np.int32))
+    overlaps = np.full((len(sentences), 2), -1, np.int32)
+    candidates = (sentences.offsets, order, is_prose, costs)
+    _select(candidates, budgets, matrix.indptr, matrix.indices, settings.max_overlap, postings, overlaps, chosen)
+    return chosen
+
+
+@kernel
+def _select(
+    candidates: tuple[Array, ...],
+    budgets: Array,
+    stem_offsets: Array,
+    stems: Array,
+    max_overlap: float,
+    postings: tuple[Array, ...],
+    overlaps: Array,
+    chosen: Array,
+) -> None:
+    offsets, order, is_prose, costs = candidates
+    # For each stem, a linked list of the chosen sentences that hold it.
+    latest, earlier, holders = postings
+    for document in range(len(budgets)):
+        left = budgets[document]
+        for sentence in order[offsets[document] : offsets[document + 1]]:
+            if not is_prose[sentence]:
+                continue
+            if costs[sentence] > left:
+                if left <= (1 - _FULL) * budgets[document]:
+                    break
+                continue
+            start, end = stem_offsets[sentence], stem_offsets[sentence + 1]
+            repeats = False
+            for place in range(start, end):
+                link, steps = latest[stems[place]], 0
+                while link >= 0 and steps < _MOST_HOLDERS:
+                    other = holders[link]
+                    shared = overlaps[other, 1] + 1 if overlaps[other, 0] == sentence else 1
+                    overlaps[other, 0], overlaps[other, 1] = sentence, shared
+                    repeats |= 2 * shared > max_overlap * (end - start + stem_offsets[other + 1] - stem_offsets[other])
+                    link, steps = earlier[link], steps + 1
+            if not repeats:
+                chosen[sentence] = True
+                left -= costs[sentence]
+                for place in range(start, end):
+                    earlier[place], holders[place], latest[stems[place]] = latest[stems[place]], sentence, place

@@ -1,0 +1,123 @@
+"""Cuts texts into sentences: first into blocks by their layout, then each block with sentencex."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import sentencex
+
+from keymatch.algorithms.arrays import Array, offsets_of, owners, ranks_within
+from keymatch.algorithms.text.tokens import Tokens
+
+FULL_STOPS = ".!?…。！？．।॥؟۔։።"
+CLOSERS = "\"'”“’‘»«)]」』）"
+
+_LIST_ITEM = re.compile(r"\s*([-–—*•·▪◦#|>]+|\(?\w[.)]|\d+(\.\d+)*[.)])\s")
+_WRAPPED_LINE_LENGTHS = range(30, 200)
+_NUMBERING = re.compile(r"\s*([\d.]+|[IVX]+|\w)\.\s*$")
+# Where the library ends a sentence too early, the end written as a line break: Monsieur, and a quotation's particle.
+_REPAIRS = {"fr": re.compile(r"\b(MM?|Mme)\.\s*\n"), "ja": re.compile("[」』]\n(と|って|の|を|は|が|に|など)")}
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Text `t` owns the sentences `offsets[t]:offsets[t + 1]`; the other arrays have one value per sentence."""
+
+    offsets: Array
+    starts: Array  # byte positions in the tokens' texts
+    ends: Array
+    texts: pa.StringArray
+    token_offsets: Array
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def documents(self) -> Array:
+        return owners(self.offsets)
+
+    @cached_property
+    def positions(self) -> Array:
+        return ranks_within(self.offsets)
+
+    @cached_property
+    def words(self) -> Array:
+        return np.diff(self.token_offsets)
+
+    def document_sum(self, values: Array) -> Array:
+        """For each sentence, the sum of `values` over its document."""
+        return np.bincount(self.documents, values)[self.documents]
+
+    def document_mean(self, values: Array) -> Array:
+        return self.document_sum(values) / np.diff(self.offsets)[self.documents]
+
+
+def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
+    """Every character but white space belongs to one sentence."""
+    data, bounds = memoryview(tokens.texts.data.data), tokens.texts.offsets.tolist()
+    pieces: list[str] = []
+    counts = np.zeros(len(tokens), np.int64)
+    for row, language in enumerate(tokens.languages):
+        lines, before = re.findall("[^\n]+\n?|\n", str(data[bounds[row] : bounds[row + 1]], "utf-8")), len(pieces)
+        if per_line:
+            pieces += lines
+        else:
+            for block in _blocks(lines):
+                pieces += _segment(block, language)
+        counts[row] = len(pieces) - before
+    return _locate(tokens, pa.array(pieces, pa.large_string()), offsets_of(counts))
+
+
+def _blocks(lines: list[str]) -> Iterator[str]:
+    """Joins wrapped lines. Any other line break ends a sentence, as after a heading or an item of a list."""
+    bare = [line.strip() for line in lines]
+    full = [len(line) for line, following in pairwise(bare) if following and _is_cut_off(line)]
+    is_wrapped = sum(full) > 0.3 * sum(map(len, bare))
+    shortest_wrapped = 0.75 * sorted(full)[len(full) // 2] if is_wrapped else float("inf")
+    start = 0
+    for end, (line, following) in enumerate(pairwise([*bare, ""]), 1):
+        may_go_on = line and following and not _LIST_ITEM.match(following)
+        if not (may_go_on and (following[0].islower() or line[-1] == "," or len(line) >= shortest_wrapped)):
+            yield "".join(lines[start:end])
+            start = end
+
+
+def _is_cut_off(line: str) -> bool:
+    return len(line) in _WRAPPED_LINE_LENGTHS and line[-1] not in FULL_STOPS + CLOSERS
+
+
+def _segment(block: str, language: str) -> list[str]:
+    if block.isspace():
+        return [block]
+    # The library drops some line breaks, and the pieces must add up to the text.
+    pieces = sentencex.segment(language, block.replace("\n", " ").replace("\r", " "))
+    if len(pieces) > 1 and (language in _REPAIRS or len(pieces[0]) < 12):
+        return _rejoin(pieces, _REPAIRS.get(language, _NUMBERING))
+    return pieces
+
+
+def _rejoin(pieces: list[str], false_end: re.Pattern[str]) -> list[str]:
+    runs = [[pieces[0]]]
+    for previous, piece in pairwise(pieces):
+        if _NUMBERING.match(previous) or false_end.search(f"{previous[-6:]}\n{piece[:2]}"):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return ["".join(run) for run in runs]
+
+
+def _locate(tokens: Tokens, pieces: pa.Array, offsets: Array) -> Sentences:
+    """From pieces that add up to the texts, to sentences without the white space around them."""
+    lengths = np.asarray(pc.binary_length(pieces))
+    rest = pc.utf8_ltrim_whitespace(pieces)
+    starts = np.cumsum(lengths) - np.asarray(pc.binary_length(rest))
+    ends = starts + np.asarray(pc.binary_length(pc.utf8_rtrim_whitespace(rest)))
+    kept = ends > starts
+    starts, ends = starts[kept], ends[kept]
+    token_offsets = np.append(np.searchsorted(tokens.starts, starts.astype(tokens.starts.dtype)), len(tokens.starts))
+    return Sentences(offsets_of(kept)[offsets], starts, ends, tokens.texts.slices(starts, ends), token_offsets)
