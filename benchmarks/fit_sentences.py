@@ -7,22 +7,21 @@ is its likeness to the abstract.
 """
 
 import argparse
-import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.neural_network import MLPRegressor
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import Ridge
 
 from keymatch.algorithms.arrays import owners
 from keymatch.algorithms.evaluation.sentences import agreement, mean_ranks
 from keymatch.algorithms.sentences.features import features_of
-from keymatch.algorithms.sentences.fitted import Network
+from keymatch.algorithms.sentences.fitted import combine, text_kinds
 from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.scorers import FORMULAS
 from keymatch.algorithms.sentences.splitting import split_sentences
@@ -35,8 +34,9 @@ WEIGHTS_FILE = Path(__file__).resolve().parents[1] / "algorithms/sentences/weigh
 PAIRS_PER_CORPUS = 150
 # Each text is seen with its whole corpus as the background, with a few others, and alone.
 BACKGROUNDS = {"corpus": 10**9, "few": 8, "alone": 1}
-ROWS_PER_VIEW = {"votes": 10_000, "abstracts": 4_000}
-UNITS, PENALTY, EPOCHS, FOLDS = 16, 0.3, 12, 5
+PENALTY, FOLDS = 200, 5
+# No corpus with votes holds news reports, which put the main point first. This much is added for their sake.
+LEAD = 0.1
 
 
 @dataclass
@@ -47,10 +47,12 @@ class Corpus:
     labels: np.ndarray
     views: dict[str, dict[str, np.ndarray]]
     baselines: dict[str, np.ndarray]
+    kinds: np.ndarray
 
     def rho(self, scores):
         return agreement(scores, self.labels, self.offsets)["spearman"]
 
+    @cached_property
     def targets(self):
         """Standard scores within each document. Likeness keeps its skew, which stresses the top of the ranking."""
         parts = np.split(self.labels, self.offsets[1:-1])
@@ -73,7 +75,7 @@ def build(name, kind, texts, language, label):
         views[view] = {key: np.concatenate([part[key] for part in parts]).astype(np.float32) for key in parts[0]}
     baselines = {key: FORMULAS[key](relevance, ScoreSettings()) for key in ("location", "similarity")}
     baselines["length"] = sentences.ends - sentences.starts
-    return Corpus(name, kind, sentences.offsets, label(sentences), views, baselines)
+    return Corpus(name, kind, sentences.offsets, label(sentences), views, baselines, text_kinds(form))
 
 
 def voted(path):
@@ -86,14 +88,14 @@ def voted(path):
 def abstracted(path):
     table = pq.read_table(path)
     rows = table.take(np.random.default_rng(0).permutation(len(table))[:PAIRS_PER_CORPUS]).to_pydict()
-    language, words = rows["lang"][0], TfidfVectorizer().build_analyzer()
+    language, words = rows["lang"][0], CountVectorizer().build_analyzer()
 
     def terms(text):
         stems = stem([word for word in words(text) if word not in stop_words(language)], language)
         return [*stems, *map(" ".join, pairwise(stems))]
 
     def likeness(sentences):
-        vectors = TfidfVectorizer(analyzer=terms, binary=True, norm=None, use_idf=False).fit_transform(
+        vectors = CountVectorizer(analyzer=terms, binary=True).fit_transform(
             [*rows["abstract"], *sentences.texts.to_pylist()]
         )
         own = vectors[len(rows["abstract"]) :]
@@ -104,35 +106,43 @@ def abstracted(path):
     return build(path.stem, "abstracts", rows["body"], language, likeness)
 
 
-def fit(corpora, held_out_fold=None):
-    """The weights, as the text that `Network.parse` reads."""
-    random, inputs, targets = np.random.default_rng(0), [], []
-    for corpus in corpora:
-        rows = np.flatnonzero(owners(corpus.offsets) % FOLDS != held_out_fold)
+def regress(corpora, kind, held_out_fold, expand):
+    inputs, targets, shares = [], [], []
+    for corpus in (corpus for corpus in corpora if corpus.kind == kind):
+        rows = owners(corpus.offsets) % FOLDS != held_out_fold
         for features in corpus.views.values():
-            sample = np.resize(random.permutation(rows), min(ROWS_PER_VIEW[corpus.kind], 3 * len(rows)))
-            inputs.append(np.column_stack(list(features.values()))[sample])
-            targets.append(corpus.targets()[sample].astype(np.float32))
-    model = MLPRegressor(
-        hidden_layer_sizes=[UNITS], alpha=PENALTY, batch_size=256, learning_rate_init=0.002, max_iter=EPOCHS
-    ).set_params(random_state=0)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(np.concatenate(inputs), np.concatenate(targets))
-    table = dict(zip(features, model.coefs_[0], strict=True))
-    table |= {"bias": model.intercepts_[0], "output": model.coefs_[1][:, 0]}
-    return "\n".join(f"{name:22}" + "".join(f"{round(1000 * x):6}" for x in row) for name, row in table.items())
+            inputs.append(expand(np.column_stack(list(features.values())), corpus)[rows].astype(np.float32))
+            targets.append(corpus.targets[rows].astype(np.float32))
+            shares.append(np.full(rows.sum(), 1 / len(corpus.views), np.float32))
+    return Ridge(PENALTY).fit(*map(np.concatenate, (inputs, targets, shares))).coef_
+
+
+def fit(corpora, held_out_fold=None):
+    """Short and long texts share one set of weights, and each has a penalised difference from it."""
+
+    def by_length(inputs, corpus):
+        short = (corpus.kinds[0] / corpus.kinds[:2].sum(axis=0))[:, None]
+        return np.hstack([inputs, inputs * short, inputs * (1 - short)])
+
+    shared, short, long = np.split(regress(corpora, "votes", held_out_fold, by_length), 3)
+    paper = regress(corpora, "abstracts", held_out_fold, lambda inputs, _: inputs)
+    weights = dict(
+        zip(corpora[0].views["corpus"], np.column_stack([shared + short, shared + long, paper]), strict=True)
+    )
+    weights["near_start"] += [LEAD, LEAD, 0]
+    return {name: tuple(round(float(weight), 3) for weight in row) for name, row in weights.items()}
 
 
 def check(corpora):
-    folds = [Network.parse(fit(corpora, fold)) for fold in range(FOLDS)]
+    folds = [fit(corpora, fold) for fold in range(FOLDS)]
     for corpus in corpora:
         figures = {name: corpus.rho(scores) for name, scores in corpus.baselines.items()}
-        stranger = Network.parse(fit([other for other in corpora if other is not corpus]))
+        stranger = fit([other for other in corpora if other is not corpus])
         for view in ("corpus", "alone"):
             features = corpus.views[view]
-            scores = np.choose(owners(corpus.offsets) % FOLDS, [network(features) for network in folds])
+            scores = np.choose(owners(corpus.offsets) % FOLDS, [combine(features, corpus.kinds, w) for w in folds])
             figures[f"unseen documents ({view})"] = corpus.rho(scores)
-            figures[f"unseen corpus ({view})"] = corpus.rho(stranger(features))
+            figures[f"unseen corpus ({view})"] = corpus.rho(combine(features, corpus.kinds, stranger))
         print(f"{corpus.name:12}", "  ".join(f"{name} {rho:.3f}" for name, rho in figures.items()), flush=True)
 
 
@@ -142,8 +152,9 @@ def load(data):
 
 
 def write(corpora):
-    about = "The default scorer's weights in thousandths, a column per hidden unit. From benchmarks/fit_sentences.py."
-    WEIGHTS_FILE.write_text(f'"""{about}"""\n\nWEIGHTS = """\n{fit(corpora)}\n"""\n')
+    about = "Each feature's weight in a short text, a long one and a paper. Written by benchmarks/fit_sentences.py."
+    rows = "".join(f'    "{name}": {row},\n' for name, row in fit(corpora).items())
+    WEIGHTS_FILE.write_text(f'"""{about}"""\n\nWEIGHTS = {{\n{rows}}}\n')
 
 
 if __name__ == "__main__":

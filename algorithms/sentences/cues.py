@@ -79,6 +79,14 @@ CUES = {
         "fr": "il ils elle elles ce c cela ceci ces cette puis aussi et",
         "es": "esto eso ello ellos estos entonces también y",
     },
+    "statement": {"en": "is are", "de": "ist sind", "fr": "est sont", "es": "está están son"},
+    "comparison": {
+        "en": "more most less better best often many",
+        "de": "mehr besser weniger viele oft",
+        "fr": "plus moins mieux meilleur souvent",
+        "es": "más menos mejor muchos",
+    },
+    "example": {"en": "example instance", "de": "beispiel beispielsweise etwa", "fr": "exemple", "es": "ejemplo"},
     "past": {
         "en": "was were had did",
         "de": "war waren hatte hatten wurde wurden",

@@ -8,8 +8,6 @@ from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.relevance import Relevance, share
 from keymatch.algorithms.sentences.splitting import Sentences
 
-# Sizes beyond those that the scorer was fitted on count as these.
-_MOST_SENTENCES, _MOST_DOCUMENTS = 400, 150
 _OPENING_SENTENCES = 2
 
 
@@ -22,9 +20,8 @@ def features_of(form: Form, relevance: Relevance) -> dict[str, Array]:
 
 
 def _place(sentences: Sentences) -> dict[str, Array]:
-    position, size = sentences.positions, np.diff(sentences.offsets)[sentences.documents]
+    position, size = sentences.positions, sentences.document_sizes
     return {
-        "document_length": np.log(np.minimum(size, _MOST_SENTENCES) / 40),
         "position": 2 * (position + 0.5) / size - 1,
         "near_start": 2 / (1 + position),
         "near_end": 2 / (size - position),
@@ -42,6 +39,7 @@ def _looks(form: Form) -> dict[str, Array]:
         **{name: np.minimum(5 * counts[name] / words, 3) for name in ("numbers", "letters", "commas", "symbols")},
         **{name: np.minimum(counts[name], 3) / 2 for name in ("colons", "brackets", "quotes", "questions", *CUES)},
         **{f"opens_with_{name}": form.opens_with[name] for name in ("backward", "contrast", "stop_words")},
+        **{f"authors_{name}": counts["authors"] * counts[name] > 0 for name in ("work", "finding")},
         "opens_in_lower_case": form.opens_in_lower_case,
         "finished": form.is_finished,
         **{f"in_{name}": marks for name, marks in form.in_section.items() if name != "back"},
@@ -59,7 +57,7 @@ def _content(relevance: Relevance) -> dict[str, Array]:
     elsewhere = np.maximum(relevance.in_corpus - bags.counts, 0)
     topicality = np.log((np.maximum(elsewhere, in_documents - 1) + 1) / in_documents)
 
-    place = sentences.positions / np.diff(sentences.offsets)[sentences.documents]
+    place = sentences.positions / sentences.document_sizes
     parts = [np.ones(len(sentences)), sentences.positions < _OPENING_SENTENCES, place < 0.15, place >= 0.85]
     spread, opening, start, end = (holds.T @ np.column_stack(parts).astype(np.float32)).T
     repeats = np.log(spread)
@@ -85,7 +83,6 @@ def _content(relevance: Relevance) -> dict[str, Array]:
     typical = sentences.document_mean(terms)
     means = ("rarity", "topicality", "singletons", "repetition")
     return {
-        "corpus_size": np.full(len(sentences), np.log(min(corpus_size, _MOST_DOCUMENTS)) / 3 - 1),
         "terms": _standard(np.sqrt(terms), sentences),
         "novelty": 2 * novelty - 1,
         "nothing_new": novelty == 0,

@@ -1,48 +1,30 @@
-"""The default scorer: one hidden layer over `features_of`, fitted by benchmarks/fit_sentences.py."""
+"""The default scorer: a weighted sum of `features_of`, with weights that depend on the kind of text."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.kernels import kernel
-from keymatch.algorithms.sentences.weights import WEIGHTS
+from keymatch.algorithms.sentences.form import Form
 
-_BLOCK = 256
-
-
-@dataclass(frozen=True)
-class Network:
-    # One weight per hidden unit for each feature, for "bias" and for "output".
-    weights: dict[str, Array]
-
-    @classmethod
-    def parse(cls, table: str) -> "Network":
-        """From rows of a name and its weights, in thousandths."""
-        rows = map(str.split, table.strip().splitlines())
-        return cls({name: np.array(numbers, np.float32) / 1000 for name, *numbers in rows})
-
-    def __call__(self, features: dict[str, Array]) -> Array:
-        inputs = np.array(list(features.values()), np.float32)
-        weights = np.array([self.weights[name] for name in features])
-        scores = np.zeros(inputs.shape[1], np.float32)
-        _forward(inputs, weights, self.weights["bias"], self.weights["output"], np.empty(_BLOCK, np.float32), scores)
-        return 1 / (1 + np.exp(-scores.astype(np.float64)))
+# Numbers of sentences between which one kind of text shades into the next.
+_SHORT_TO_LONG, _LONG_TO_PAPER = (14, 24), (120, 240)
+# Likeness to the abstract, which a paper's weights were fitted to, does not ask that a sentence reads well.
+_MOST_PAPER = 0.7
 
 
-@kernel
-def _forward(inputs: Array, weights: Array, bias: Array, output: Array, hidden: Array, scores: Array) -> None:
-    """Unlike a BLAS product, this rounds a sentence's score alike in every batch."""
-    for start in range(0, len(scores), _BLOCK):
-        size = min(_BLOCK, len(scores) - start)
-        for unit in range(len(bias)):
-            hidden.fill(bias[unit])
-            for feature in range(len(inputs)):
-                values, weight = inputs[feature, start : start + size], weights[feature, unit]
-                for row in range(size):
-                    hidden[row] += weight * values[row]
-            for row in range(size):
-                scores[start + row] += output[unit] * max(hidden[row], 0)
+def text_kinds(form: Form) -> Array:
+    """For each sentence, how far its document is a short text, a long one and a paper. The three add up to 1."""
+    sentences = form.sentences
+    long = np.interp(sentences.document_sizes, _SHORT_TO_LONG, (0, 1))
+    sections = sum(sentences.document_sum(marks) > 0 for name, marks in form.in_section.items() if name != "back")
+    paper = _MOST_PAPER * np.maximum(np.interp(sentences.document_sizes, _LONG_TO_PAPER, (0, 1)), sections >= 2)
+    return np.array([(1 - paper) * (1 - long), (1 - paper) * long, paper])
 
 
-DEFAULT_NETWORK = Network.parse(WEIGHTS)
+def combine(features: Mapping[str, Array], kinds: Array, weights: Mapping[str, Sequence[float]]) -> Array:
+    """Scores between 0 and 1. Unlike a BLAS product, the loop rounds a sentence's score alike in every batch."""
+    sums = np.zeros(kinds.shape, np.float32)
+    for name, values in features.items():
+        sums += np.array(weights[name], np.float32)[:, None] * values.astype(np.float32)
+    return 1 / (1 + np.exp(-(sums * kinds).sum(axis=0)))

@@ -35,10 +35,12 @@ class Form:
         self.sentences = sentences
         vocabulary = tokens.vocabulary
         written = tokens.written(vocabulary.first_tokens, vocabulary.first_tokens)
+        # A capital marks a name or a title, except where every noun has one.
+        is_german = np.asarray(pc.equal(vocabulary.languages, "de"))
         kinds = {
             "stop_words": vocabulary.kinds == STOP,
             "numbers": vocabulary.kinds == NUMBER,
-            "capitals": np.asarray(pc.utf8_is_upper(pc.utf8_slice_codeunits(written, 0, 1))),
+            "capitals": np.asarray(pc.utf8_is_upper(pc.utf8_slice_codeunits(written, 0, 1))) & ~is_german,
             "letters": np.asarray(pc.match_substring_regex(written, r"^[A-Za-z\p{Greek}]$"))
             & (vocabulary.kinds != STOP),
         }

@@ -49,7 +49,7 @@ def similarity(relevance: Relevance, settings: ScoreSettings) -> Array:
 def location(relevance: Relevance, settings: ScoreSettings) -> Array:
     """The baseline that the poster argues against: from 1 for the first sentence down to 1 / n for the last."""
     sentences = relevance.counted.sentences
-    return 1 - sentences.positions / np.diff(sentences.offsets)[sentences.documents]
+    return 1 - sentences.positions / sentences.document_sizes
 
 
 FORMULAS: dict[str, Callable[[Relevance, ScoreSettings], Array]] = {

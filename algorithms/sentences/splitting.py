@@ -46,6 +46,10 @@ class Sentences:
         return ranks_within(self.offsets)
 
     @cached_property
+    def document_sizes(self) -> Array:
+        return np.diff(self.offsets)[self.documents]
+
+    @cached_property
     def words(self) -> Array:
         return np.diff(self.token_offsets)
 
@@ -54,7 +58,7 @@ class Sentences:
         return np.bincount(self.documents, values)[self.documents]
 
     def document_mean(self, values: Array) -> Array:
-        return self.document_sum(values) / np.diff(self.offsets)[self.documents]
+        return self.document_sum(values) / self.document_sizes
 
 
 def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:

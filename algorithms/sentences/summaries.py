@@ -6,13 +6,14 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, owners, ranks_within, top_per_row
 from keymatch.algorithms.sentences.features import features_of
-from keymatch.algorithms.sentences.fitted import DEFAULT_NETWORK
+from keymatch.algorithms.sentences.fitted import combine, text_kinds
 from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.relevance import Relevance, SentenceTerms
 from keymatch.algorithms.sentences.scorers import FORMULAS
 from keymatch.algorithms.sentences.selection import rank_order, select
 from keymatch.algorithms.sentences.splitting import Sentences, split_sentences
 from keymatch.algorithms.sentences.terms import TermDefinition
+from keymatch.algorithms.sentences.weights import WEIGHTS
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
@@ -54,7 +55,8 @@ def weigh_terms(
 def score_sentences(form: Form, relevance: Relevance, settings: ScoreSettings) -> Array:
     if settings.scorer in FORMULAS:
         return FORMULAS[settings.scorer](relevance, settings).astype(np.float32)
-    return (DEFAULT_NETWORK(features_of(form, relevance)) * (form.sentences.words > 0)).astype(np.float32)
+    scores = combine(features_of(form, relevance), text_kinds(form), WEIGHTS)
+    return (scores * (form.sentences.words > 0)).astype(np.float32)
 
 
 def _sentence_table(

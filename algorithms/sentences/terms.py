@@ -45,6 +45,9 @@ class TermDefinition:
             sentences = split_sentences(tokens, self.sentence_per_line)
         return _within_sentences(tokens, sentences, forms, size)
 
+    def keys_of(self, terms: pa.Array) -> Array:
+        return string_keys(terms)
+
 
 def _ngrams(strings: pa.Array, size: int) -> tuple[Array, Array, Callable[[Array], pa.Array]]:
     """Offsets, keys and labels of each string's n-grams, with a space at either end. A short string is one term."""
