@@ -1,5 +1,8 @@
 """One module per command. None imports Beam before it runs, so that help is quick."""
 
-from keymatch.commands import evaluate
+from keymatch.commands import evaluate, summarize
 
-COMMANDS = (evaluate.COMMAND,)
+COMMANDS = (
+    summarize.COMMAND,
+    evaluate.COMMAND,
+)
