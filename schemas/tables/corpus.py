@@ -12,6 +12,7 @@ TEXTS = pa.schema(
         column("group", pa.string(), "Value of the `--group-by` column."),
         column("source", pa.string(), "File that the record came from."),
         column("position", pa.int64(), "Line or row in that file, from 1."),
+        column("title", pa.string(), "The record's title, where it has one."),
     ]
 )
 
@@ -20,6 +21,8 @@ REJECTS = pa.schema(
         column("source", pa.string(), "File that the record came from."),
         column("position", pa.int64(), "Line or row in that file, from 1."),
         column("reason", pa.string(), "Why the record was not used."),
+        column("side", pa.string(), "The input that it belongs to: `document` or `abstract`."),
+        column("id", pa.string(), "Its id, if that could be read."),
     ]
 )
 

@@ -2,29 +2,31 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.text.languages import FALLBACK, detect_languages, language_code
+from keymatch.algorithms.text.languages import FALLBACK, language_code
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.schemas.tables.corpus import REJECTS, TEXTS
 from keymatch.transforms import files
-from keymatch.transforms.reading.sources import BATCH_BYTES, Split, plan_splits, read_split
+from keymatch.transforms.reading.batches import read_batches
+from keymatch.transforms.reading.parts import place
+from keymatch.transforms.reading.sources import plan_splits
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all
 from keymatch.transforms.steps import Step
 
 _STAGE = "Reading"
+_BY_PLACE = [("source", "ascending"), ("position", "ascending")]
 
 
 class Corpus(NamedTuple):
-    # Each has the table "texts", the output "rejects", and the facts "side", "rows" and "bytes".
+    # Each has the tables "texts" and "catalog" (without the text), the output "rejects", and the facts "side",
+    # "rows" and "bytes". A batch may have no rows.
     batches: beam.PCollection
     # One element, with the facts "language" (the commonest), and "rows" and "bytes" by side.
     census: beam.PCollection
@@ -44,7 +46,9 @@ class ReadCorpus(beam.PTransform):
         super().__init__()
         if settings.language and not language_code(settings.language):
             raise UsageError(f"--language {settings.language} is not a supported language")
-        self.collections = [dataclasses.replace(one, location=files.absolute(one.location)) for one in collections]
+        self.collections = [
+            dataclasses.replace(settings.applied_to(one), location=files.absolute(one.location)) for one in collections
+        ]
         self.settings, self.workspace = settings, workspace
 
     def expand(self, root: beam.pvalue.PBegin) -> Any:  # Beam warns about the annotation Corpus.
@@ -53,11 +57,11 @@ class ReadCorpus(beam.PTransform):
             | beam.Create(self.collections, reshuffle=False)
             | beam.FlatMap(plan_splits)
             | beam.Reshuffle()
-            | Step(_STAGE, _read_batches, self.workspace, settings=self.settings)
+            | Step(_STAGE, read_batches, self.workspace, settings=self.settings)
         )
-        sides = tuple((collection.side, collection.unique_within) for collection in self.collections)
-        take_census = Step(_STAGE, _take_census, self.workspace, batches=beam.pvalue.AsList(batches))
-        return Corpus(batches, root | "Sides" >> beam.Create([sides]) | take_census)
+        gathered = beam.pvalue.AsList(batches)
+        take_census = Step(_STAGE, _take_census, self.workspace, batches=gathered, settings=self.settings)
+        return Corpus(batches, root | "Sides" >> beam.Create([tuple(self.collections)]) | take_census)
 
 
 def load_batch(batch: Staged, census: Staged) -> tuple[pa.Table, Tokens]:
@@ -66,57 +70,49 @@ def load_batch(batch: Staged, census: Staged) -> tuple[pa.Table, Tokens]:
     return texts, tokenize(texts["text"], texts["language"].fill_null(census.facts["language"]).to_pylist())
 
 
-def _read_batches(split: Split, settings: ReadSettings) -> Iterator[Result]:
-    table, side = read_split(split), split.collection.side
-    for name in filter(None, ("id", "text", split.collection.group_column)):
-        if name not in table.column_names:
-            raise InputError(f"{split.path} has no column {name!r}; it has {', '.join(table.column_names)}")
-    rows = max(1, len(table) * BATCH_BYTES * 3 // 2 // max(table.nbytes, 1))
-    for start in range(0, len(table), rows):
-        part = table[start : start + rows]
-        text = part["text"].cast(pa.string()).fill_null("")
-        given = [settings.language] * len(part)
-        if not settings.language and "lang" in part.column_names:
-            given = part["lang"].to_pylist()
-        languages = [language_code(name) if name else None for name in given]
-        if None in languages:
-            languages = [known or found for known, found in zip(languages, detect_languages(text), strict=True)]
-        group = split.collection.group_column
-        texts = pa.table(
-            {
-                "id": part["id"].cast(pa.string()),
-                "text": text,
-                "language": languages,
-                "group": part[group].cast(pa.string()) if group else pa.nulls(len(part)),
-                "source": pa.repeat(split.path, len(part)),
-                "position": split.first_row + start + 1 + np.arange(len(part)),
-            },
-            TEXTS,
-        )
-        for name in split.collection.extra_columns:
-            values = part[name] if name in part.column_names else pa.nulls(len(part))
-            texts = texts.append_column(name, values.cast(pa.string()))
-        yield Result(
-            tables={"texts": texts, "catalog": texts.drop_columns("text")},
-            outputs={"rejects": REJECTS.empty_table()},
-            facts={"side": side, "rows": len(texts), "bytes": text.nbytes},
-            counts={f"{side}_records": len(texts)},
-        )
-
-
-def _take_census(sides: tuple[tuple[str, str | None], ...], batches: list[Staged]) -> Result:
+def _take_census(collections: tuple[Collection, ...], batches: list[Staged], settings: ReadSettings) -> Result:
     languages = Counter[str]()
     rows, sizes = {}, {}
-    for side, within in sides:
-        own = [batch for batch in batches if _is_on_side(batch, side)]
-        if not own:
-            raise InputError(f"no {side}s: the input has no records")
+    for collection in collections:
+        side = collection.side
+        own = [batch for batch in batches if batch.facts["side"] == side]
         catalog = read_all(own, "catalog")
-        key = ["id", within] if within else ["id"]
-        repeats = catalog.group_by(key).aggregate([([], "count_all")]).filter(pc.field("count_all") > 1)
-        if len(repeats):
-            raise InputError(f"the {side} id {pc.min(repeats['id']).as_py()!r} occurs more than once")
+        _check_rejects(collection, own, len(catalog), settings)
+        _check_ids(collection, catalog)
         languages.update(catalog["language"].drop_null().to_pylist())
         rows[side], sizes[side] = len(catalog), sum(batch.facts["bytes"] for batch in own)
     language = min(languages, key=lambda code: (-languages[code], code), default=FALLBACK)
     return Result(facts={"language": language, "rows": rows, "bytes": sizes, "run": {"language": language}})
+
+
+def _check_rejects(collection: Collection, batches: list[Staged], used: int, settings: ReadSettings) -> None:
+    side, rejected = collection.side, sum(batch.outputs["rejects"] for batch in batches)
+    is_empty = not used and not collection.may_be_empty
+    if is_empty and not rejected:
+        raise InputError(f"no {side}s: {collection.location} has no records")
+    if is_empty or rejected > settings.tolerated_rejects(used + rejected):
+        rejects = pa.concat_tables(batch.read_output("rejects") for batch in batches if batch.outputs["rejects"])
+        rejects = rejects.sort_by(_BY_PLACE)
+        # What follows a colon differs from record to record.
+        kinds = [reason.partition(":")[0] for reason in rejects["reason"].to_pylist()]
+        kind, count = Counter(kinds).most_common(1)[0]
+        (first,) = rejects.slice(kinds.index(kind), 1).to_pylist()
+        raise InputError(
+            f"{rejected:,} of {used + rejected:,} {side} records were rejected, {count:,} of them like "
+            f"{place(first['source'], first['position'])}: {first['reason']}"
+            + ("" if is_empty else "; pass --max-rejected 1 to go on without them")
+        )
+
+
+def _check_ids(collection: Collection, catalog: pa.Table) -> None:
+    key = ["id", *filter(None, [collection.unique_within])]
+    counts = catalog.group_by(key, use_threads=False).aggregate([([], "count_all")])
+    repeats = counts.filter(pc.greater(counts["count_all"], 1))
+    if len(repeats):
+        (repeat,) = repeats.sort_by([(name, "ascending") for name in key]).slice(0, 1).select(key).to_pylist()
+        same = catalog.filter(pc.equal(catalog["id"], repeat["id"])).sort_by(_BY_PLACE).to_pylist()
+        places = [place(row["source"], row["position"]) for row in same if repeat.items() <= row.items()]
+        others = f" ({len(repeats):,} ids repeat)" if len(repeats) > 1 else ""
+        raise InputError(
+            f"the {collection.side} id {repeat['id']!r} occurs more than once: at {places[0]} and {places[1]}{others}"
+        )

@@ -1,56 +1,124 @@
-"""Finds a collection's files, cuts them into splits, and reads a split's records."""
+"""Cuts a collection's files into splits of even size, and reads a split's records."""
 
-import json
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+import contextlib
+import dataclasses
+import importlib
+import itertools
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
 
+from keymatch.algorithms.arrays import Array
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection
-from keymatch.transforms import files
+from keymatch.transforms.reading.columns import Wanted, wanted_in
+from keymatch.transforms.reading.documents import UNKNOWN_FORMAT, read_documents
+from keymatch.transforms.reading.finding import File, find_files
+from keymatch.transforms.reading.parts import Part
+from keymatch.transforms.reading.streams import BATCH_BYTES, UnreadableError
 
-BATCH_BYTES = 8 << 20
+_READERS = {"parquet": "parquet", "json": "json_records", "delimited": "delimited", "workbook": "workbooks"}
+_PACKING = 3
+# Opening a file costs about as much as reading this many bytes.
+_BYTES_PER_FILE = 2048
+_PLANNING_THREADS = 4
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Split:
-    """A piece of work for one reader. Size and time tell a changed file from the one that was read before."""
+    """A piece of work for one reader. Its `repr` changes when one of its files does."""
 
     collection: Collection
-    path: str
-    size: int
-    modified: float
-    row_groups: tuple[int, ...] = ()
-    first_row: int = 0
+    parts: tuple[Part, ...]
 
 
 def plan_splits(collection: Collection) -> Iterator[Split]:
-    location = files.absolute(collection.location)
-    matches = FileSystems.match([location, f"{location}/**"])
-    found = [file for match in matches for file in match.metadata_list if not os.path.isdir(file.path)]
-    if not found:
+    """There is always a split, so that the job has a batch to take its empty tables from."""
+    found = find_files(collection.location)
+    if not found and not collection.may_be_empty:
         raise InputError(f"no {collection.side}s: {collection.location} does not exist or holds no files")
-    for file in found:
-        identity = collection, file.path, file.size_in_bytes, file.last_updated_in_seconds
-        if not file.path.endswith(".parquet"):
-            yield Split(*identity)
-            continue
-        metadata = pq.read_metadata(files.open_for_arrow(file.path))
-        groups, size, first_row, rows = [], 0, 0, 0
-        for group in range(metadata.num_row_groups):
-            groups.append(group)
-            size += metadata.row_group(group).total_byte_size
-            rows += metadata.row_group(group).num_rows
-            if size >= BATCH_BYTES * 0.75 or group == metadata.num_row_groups - 1:
-                yield Split(*identity, tuple(groups), first_row)
-                groups, size, first_row = [], 0, rows
+    if len(found) == 1:
+        found = [_as_table_if_it_is_one(found[0], collection)]
+    if collection.only_files is not None:
+        chosen = set(collection.only_files)
+        found = [file for file in found if file.path in chosen]
+    collection = dataclasses.replace(collection, only_files=None)
+    wholes = [Part(file, _weight(file), collection.encoding) for file in found]
+    large = [whole for whole in wholes if _is_worth_cutting(whole)]
+    with ThreadPoolExecutor(_PLANNING_THREADS) as pool:
+        cuts = dict(zip(large, pool.map(_cut, large, itertools.repeat(wanted_in(collection))), strict=True))
+    parts = [part for whole in wholes for part in cuts.get(whole, [whole])]
+    for start, stop in itertools.pairwise(even_bounds(np.array([part.weight for part in parts]))):
+        yield Split(collection, _joined(parts[start:stop]))
 
 
-def read_split(split: Split) -> pa.Table:
-    if split.row_groups:
-        return pq.ParquetFile(files.open_for_arrow(split.path)).read_row_groups(split.row_groups, use_threads=False)
-    return pa.Table.from_pylist([json.loads(line) for line in files.read_bytes(split.path).splitlines() if line])
+def even_bounds(sizes: Array) -> list[int]:
+    """Where to cut a run of items into pieces that are about equal, and about one batch each."""
+    total = max(int(sizes.sum()), 1)
+    pieces = (np.cumsum(sizes) - sizes / 2) * max(round(total / BATCH_BYTES), 1) // (total + 1)
+    return [0, *(np.flatnonzero(np.diff(pieces)) + 1).tolist(), len(sizes)]
+
+
+def read_split(split: Split) -> Iterator[pa.Table]:
+    """Tables of a few MB, with a column per role that was found, and those of `parts`."""
+    wanted = wanted_in(split.collection)
+    for is_table, parts in itertools.groupby(split.parts, lambda part: part.file.is_table):
+        if is_table:
+            for part in parts:
+                yield from read_table(part, wanted)
+        else:
+            yield from read_documents((part.file for part in parts), split.collection)
+
+
+def read_table(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
+    """A table that cannot be read stops the job: nobody can tell how many records would be lost."""
+    with naming(part.file):
+        yield from _reader(part.file).read(part, wanted)
+
+
+@contextlib.contextmanager
+def naming(file: File) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError as error:
+        raise InputError(f"{file.path}: {error}") from None
+
+
+def _reader(file: File) -> ModuleType:
+    """Imported on first use, like the libraries behind it."""
+    if file.format not in _READERS:
+        raise UnreadableError(UNKNOWN_FORMAT if file.format is None else "not a table")
+    return importlib.import_module(f"{__package__}.formats.{_READERS[file.format]}")
+
+
+def _weight(file: File) -> int:
+    return _BYTES_PER_FILE + file.size * (_PACKING if file.is_packed or file.format in ("parquet", "workbook") else 1)
+
+
+def _is_worth_cutting(whole: Part) -> bool:
+    file = whole.file
+    return file.format in ("parquet", "json", "delimited") and not file.is_packed and whole.weight > BATCH_BYTES // 2
+
+
+def _cut(whole: Part, wanted: Sequence[Wanted]) -> list[Part]:
+    with naming(whole.file):
+        return list(_reader(whole.file).cut(whole, wanted))
+
+
+def _joined(parts: Sequence[Part]) -> tuple[Part, ...]:
+    """Neighbours in one file become one part, so that it is opened once."""
+    runs = (list(run) for _, run in itertools.groupby(parts, lambda part: part.file))
+    return tuple(dataclasses.replace(run[0], stop=run[-1].stop, weight=sum(one.weight for one in run)) for run in runs)
+
+
+def _as_table_if_it_is_one(file: File, collection: Collection) -> File:
+    """Excel saves a sheet as "Unicode Text" in a .txt file."""
+    if file.format == "text":
+        table = dataclasses.replace(file, format="delimited")
+        with contextlib.suppress(UnreadableError):
+            if _reader(table).read_header(Part(table, 0, collection.encoding), wanted_in(collection), depth=1):
+                return table
+    return file

@@ -1,36 +1,84 @@
-"""Small tables that a job needs whole: pairs, queries, gold labels."""
+"""Small inputs that a job needs whole: pairs, queries, gold labels and word lists."""
 
+import dataclasses
+import json
 from collections.abc import Sequence
 
 import apache_beam as beam
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.schemas.errors import InputError
-from keymatch.schemas.settings.reading import Collection
 from keymatch.transforms import files
-from keymatch.transforms.reading.sources import Split, plan_splits, read_split
+from keymatch.transforms.reading.columns import Wanted
+from keymatch.transforms.reading.finding import File, find_files
+from keymatch.transforms.reading.parts import POSITION, PROBLEM, Part, as_strings
+from keymatch.transforms.reading.sources import naming, read_table
+from keymatch.transforms.reading.streams import read_text
 from keymatch.transforms.staging import Result, Workspace
 from keymatch.transforms.steps import Step
 
 
 def read_columns(location: str, schema: pa.Schema, optional: Sequence[str] = ()) -> pa.Table:
-    """The schema's columns from a file, folder or glob. An optional column that is absent is all null."""
-    parts = []
-    for split in plan_splits(Collection("row", location)):
-        table = read_split(split)
-        for name in schema.names:
-            if name not in table.column_names:
-                if name not in optional:
-                    raise InputError(f"{split.path} has no column {name!r}; it has {', '.join(table.column_names)}")
-                table = table.append_column(name, pa.nulls(len(table)))
-        parts.append(table.select(schema.names).cast(schema))
-    return pa.concat_tables([schema.empty_table(), *parts])
+    """The schema's columns from a file, folder or glob. An empty cell is null, as is an absent optional column.
+
+    There is no table of rejects here, so a bad row is an error.
+    """
+    wanted = [Wanted(name, [[name]], name not in optional) for name in schema.names]
+    tables = [schema.empty_table()]
+    for file in _existing(location):
+        part = Part(dataclasses.replace(file, format="delimited") if file.format in ("text", None) else file, 0)
+        for table in read_table(part, wanted):
+            _check(file, table, table[PROBLEM])
+            tables.append(pa.table([_column(file, table, field) for field in schema], schema=schema))
+    return pa.concat_tables(tables)
+
+
+def _check(file: File, table: pa.Table, problems: pa.Array | None) -> None:
+    if problems is not None and problems.null_count < len(problems):
+        row = pc.index(problems.is_valid(), True).as_py()
+        raise InputError(f"{file.path}:{table[POSITION][row]}: {problems[row]}")
+
+
+def _column(file: File, table: pa.Table, field: pa.Field) -> pa.Array:
+    if field.name not in table.column_names:
+        return pa.nulls(len(table), field.type)
+    values = table[field.name]
+    try:
+        if pa.types.is_nested(values.type) and pa.types.is_nested(field.type):
+            return values.cast(field.type)
+        values, faults = as_strings(values)
+        _check(file, table, faults)
+        values = pc.if_else(pc.equal(values, ""), None, values)
+        if pa.types.is_list(field.type):
+            values = pa.array([cell and _items(cell) for cell in values.to_pylist()], pa.list_(pa.string()))
+        elif pa.types.is_integer(field.type) or pa.types.is_floating(field.type):
+            values = pc.replace_substring_regex(pc.utf8_trim_whitespace(values), r"\.0+$", "")
+        return values.cast(field.type)
+    except (ValueError, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+        raise InputError(f"{file.path}: the column {field.name!r} cannot be used: {error}") from None
+
+
+def _items(cell: str) -> list[str]:
+    """A list in one cell: a JSON array, or items between semicolons."""
+    if cell.startswith("[") and cell.endswith("]"):
+        return json.loads(cell, parse_int=str, parse_float=str)
+    return [item.strip() for item in cell.split(";") if item.strip()]
 
 
 def read_word_list(location: str) -> list[str]:
     """One entry per line, trimmed, without the empty lines."""
-    texts = (files.read_bytes(split.path).decode("utf-8-sig") for split in plan_splits(Collection("word", location)))
-    return [line.strip() for text in texts for line in text.splitlines() if line.strip()]
+    words: list[str] = []
+    for file in _existing(location):
+        with naming(file):
+            words += filter(None, map(str.strip, read_text(file, None).splitlines()))
+    return words
+
+
+def _existing(location: str) -> list[File]:
+    if not (found := find_files(location)):
+        raise InputError(f"{location} does not exist or holds no files")
+    return found
 
 
 class ReadSideTable(beam.PTransform):
@@ -43,7 +91,7 @@ class ReadSideTable(beam.PTransform):
 
     def expand(self, root: beam.pvalue.PBegin) -> beam.PCollection:
         stage = Step("Reading", _stage_table, self.workspace, columns=self.columns, optional=self.optional)
-        return root | beam.Create([self.location]) | beam.Map(_with_splits) | stage
+        return root | beam.Create([self.location]) | beam.Map(_with_files) | stage
 
 
 class ReadWordList(beam.PTransform):
@@ -55,19 +103,19 @@ class ReadWordList(beam.PTransform):
 
     def expand(self, root: beam.pvalue.PBegin) -> beam.PCollection:
         stage = Step("Reading", _stage_words, self.workspace)
-        return root | beam.Create([self.location]) | beam.Map(_with_splits) | stage
+        return root | beam.Create([self.location]) | beam.Map(_with_files) | stage
 
 
-def _with_splits(location: str) -> tuple[str, list[Split]]:
-    """The splits make the result's name change with the files."""
-    return location, list(plan_splits(Collection("row", location)))
+def _with_files(location: str) -> tuple[str, list[File]]:
+    """The files' sizes and times make the result's name change with them."""
+    return location, _existing(location)
 
 
 def _stage_table(
-    source: tuple[str, list[Split]], columns: Sequence[tuple[str, pa.DataType]], optional: Sequence[str]
+    source: tuple[str, list[File]], columns: Sequence[tuple[str, pa.DataType]], optional: Sequence[str]
 ) -> Result:
     return Result(tables={"rows": read_columns(source[0], pa.schema(columns), optional)})
 
 
-def _stage_words(source: tuple[str, list[Split]]) -> Result:
+def _stage_words(source: tuple[str, list[File]]) -> Result:
     return Result(tables={"words": pa.table({"word": pa.array(read_word_list(source[0]), pa.string())})})

@@ -1,0 +1,111 @@
+"""Cuts delimited text into rows and cells.
+
+Arrow's CSV reader cannot say at which byte or line a row ends, which splitting a file and naming a bad row need, and
+it lets a stray quote swallow the rows after it. Here a cell is quoted only if its closing quote ends it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.kernels import kernel, signed, unsigned
+
+MOST_CELLS = 1 << 21
+_QUOTE, _SPACE, _LINE_FEED, _RETURN = b'" \n\r'
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that are not blank. Row `r` owns `cells[offsets[r] : offsets[r + 1]]`."""
+
+    cells: pa.LargeBinaryArray
+    offsets: Array
+    widths: Array  # cells up to the last that is not empty
+    lines: Array  # line breaks before the row
+    bytes_read: int
+    lines_read: int
+
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def row(self, row: int) -> list[str]:
+        cells = self.cells.slice(self.offsets[row], self.widths[row])
+        return [cell.decode(errors="replace") for cell in cells.to_pylist()]
+
+    def column(self, place: int) -> pa.LargeBinaryArray:
+        """Null where a row is too short."""
+        return self.cells.take(pa.array(self.offsets[:-1] + place, mask=np.diff(self.offsets) <= place))
+
+
+def split_cells(data: bytes, separator: str, is_last: bool) -> Rows:
+    """The whole rows at the start of `data`, up to `MOST_CELLS`. Unless it `is_last`, more bytes may follow."""
+    source = np.frombuffer(data + b"\n\0" if is_last else data, np.uint8)
+    room = min(len(source), MOST_CELLS) + 1
+    text, ends = np.empty(len(source), np.uint8), np.zeros(room, np.int64)
+    offsets, widths, lines = np.zeros((3, room), np.int64)
+    rows, size, line_count = _split(source, ord(separator), is_last, text, ends, offsets, widths, lines)
+    cells = pa.Array.from_buffers(pa.large_binary(), offsets[rows], [None, pa.py_buffer(ends), pa.py_buffer(text)])
+    return Rows(cells, offsets[: rows + 1], widths[:rows], lines[:rows], min(size, len(data)), line_count)
+
+
+@kernel
+def _split(
+    data: Array, separator: int, is_last: bool, text: Array, ends: Array, offsets: Array, widths: Array, lines: Array
+) -> tuple[int, int, int]:
+    stop = len(data) - 1  # The last byte is only looked ahead at.
+    position = line = size = cell = row = bytes_read = lines_read = signed(0)
+    while position < stop and cell < len(ends) - 1:
+        while position < stop and data[position] == _SPACE:
+            position += 1
+        is_quoted = False
+        if data[position] == _QUOTE:
+            after, breaks = position + 1, 0
+            while after < stop and not is_quoted:
+                byte = data[unsigned(after)]
+                after += 1
+                text[unsigned(size)] = byte
+                size += 1
+                if byte == _QUOTE:
+                    is_quoted = data[after] != _QUOTE
+                    size -= is_quoted
+                    after += not is_quoted
+                elif byte <= _RETURN:
+                    breaks += byte == _LINE_FEED or (byte == _RETURN and data[after] != _LINE_FEED)
+            while after < stop and data[after] == _SPACE:
+                after += 1
+            if after >= stop and not is_last:
+                break
+            is_quoted = is_quoted and _ends_cell(data[after], separator)
+            if is_quoted:
+                position, line = after, line + breaks
+        if not is_quoted:
+            size = ends[cell]
+            while position < stop and not _ends_cell(data[unsigned(position)], separator):
+                text[unsigned(size)] = data[unsigned(position)]
+                size += 1
+                position += 1
+            while size > ends[cell] and text[size - 1] == _SPACE:
+                size -= 1
+        if position >= stop:
+            break
+        cell += 1
+        ends[cell] = size
+        if size > ends[cell - 1]:
+            widths[row] = cell - offsets[row]
+        position += 1
+        if data[position - 1] != separator:
+            position += data[position - 1] == _RETURN and data[position] == _LINE_FEED
+            if widths[row]:
+                lines[row] = lines_read
+                row += 1
+                offsets[row] = cell
+            cell, line = offsets[row], line + 1
+            bytes_read, lines_read = position, line
+    return row, bytes_read, lines_read
+
+
+@kernel
+def _ends_cell(byte: int, separator: int) -> bool:
+    return (byte == separator) | (byte == _LINE_FEED) | (byte == _RETURN)

@@ -1,0 +1,89 @@
+"""Removes HTML and XML markup from texts, and leaves "p < 0.05 and x > 3" alone."""
+
+import html
+import re
+from html.entities import html5
+
+import numpy as np
+import pyarrow as pa
+
+# fmt: off
+_BLOCKS = frozenset({
+    "abstract", "abstracttext", "article", "blockquote", "body", "caption", "dd", "disp-quote", "div", "dl", "dt",
+    "h1", "h2", "h3", "h4", "h5", "h6", "head", "hr", "html", "li", "list", "list-item", "ol", "p", "para", "pre",
+    "sec", "section", "table", "title", "tr", "ul",
+})
+_GAPS = frozenset({"br", "break", "img", "label", "td", "th"})
+# fmt: on
+_UNCLOSED = frozenset({"br", "hr", "img", "li", "p"})
+
+_NAME = r"[A-Za-z][\w-]{0,40}+"
+_ATTRIBUTES = r"""(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))*+"""
+_TAG = rf"<(/?)({_NAME}:)?({_NAME})({_ATTRIBUTES})\s*+(/?)>"
+_ENTITY = r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z]\w{1,31};)"
+_MARKUP = re.compile(rf"{_TAG}|{_ENTITY}|<!--|<!\[CDATA\[".encode())
+_TAGS, _ENTITIES = re.compile(_TAG), re.compile(_ENTITY)
+_CLOSED = re.compile(rf"</(?:{_NAME}:)?({_NAME})\s*+>")
+# Each search gives up at the next opening, so that unclosed ones cost no more than one pass.
+_NOT_PROSE = re.compile(
+    r"<!--(?:(?!<!--|-->).)*+-->|<!\[CDATA\[|\]\]>|<(?:!DOCTYPE|\?xml)[^<>]*+>"
+    rf"|<((?:{_NAME}:)?(?:script|style|tex-math|annotation))\b[^<>]*+>(?:(?!</?\1).)*+</\1>"
+    rf"|<(?:{_NAME}:)?title>\s*+abstract\W?</(?:{_NAME}:)?title>",
+    re.DOTALL | re.IGNORECASE,
+)
+_MAY_FOLLOW = np.array([chr(byte).isalpha() or chr(byte) in "/!#" for byte in range(128)] + [False] * 128)
+_SCAN_BYTES = 1 << 18  # Fits the processor's cache.
+
+
+def strip_markup(text: str) -> str:
+    """A paragraph's tags become an empty line, entities their characters. Markup that was escaped goes too."""
+    stripped = _strip_tags(text)
+    unescaped = _ENTITIES.sub(_character, stripped)
+    return unescaped if unescaped == stripped else _strip_tags(unescaped)
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape("&" + entity[1]) if entity[1].startswith("#") else html5.get(entity[1], entity[0])
+
+
+def _strip_tags(text: str) -> str:
+    closed = {name.lower() for name in _CLOSED.findall(text)} | _UNCLOSED
+
+    def replace(tag: re.Match[str]) -> str:
+        _, prefix, name, attributes, empty = tag.groups()
+        name = name.lower()
+        if not (name in closed or attributes or empty or prefix in ("jats:", "mml:")):
+            return tag[0]  # such as List<T> or a<b>c
+        return "\n\n" if name in _BLOCKS else " " if name in _GAPS else ""
+
+    stripped = _TAGS.sub(replace, _NOT_PROSE.sub("", text))
+    return text if stripped == text else re.sub(r"\n\n\s+", "\n\n", stripped).strip()
+
+
+def strip_all_markup(texts: pa.StringArray) -> pa.StringArray:
+    """Only the texts that have markup become Python strings."""
+    rows = _rows_with_markup(texts)
+    if not rows:
+        return texts
+    order = np.arange(len(texts))
+    order[rows] = len(texts) + np.arange(len(rows))
+    stripped = pa.array([strip_markup(text) for text in texts.take(rows).to_pylist()], pa.string())
+    return pa.concat_arrays([texts, stripped]).take(order)
+
+
+def _rows_with_markup(texts: pa.StringArray) -> list[int]:
+    _, offset_buffer, data_buffer = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    data = np.frombuffer(data_buffer or b"", np.uint8)
+    found = [np.empty(0, np.int64)]
+    for start in range(offsets[0], offsets[-1] - 1, _SCAN_BYTES):
+        block = data[start : min(start + _SCAN_BYTES, offsets[-1] - 1)]
+        found.append(start + np.flatnonzero((block == ord("<")) | (block == ord("&"))))
+    starts = np.concatenate(found)
+    starts = starts[_MAY_FOLLOW[data[starts + 1]]]
+    owners = np.searchsorted(offsets, starts, "right") - 1
+    rows: list[int] = []
+    for row, start, end in zip(owners.tolist(), starts.tolist(), offsets[owners + 1].tolist(), strict=True):
+        if (not rows or rows[-1] != row) and _MARKUP.match(data.data, start, end):
+            rows.append(row)
+    return rows

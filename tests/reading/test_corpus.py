@@ -1,0 +1,67 @@
+import apache_beam as beam
+import pyarrow as pa
+import pytest
+
+from keymatch.pipelines.running import Job, run_job
+from keymatch.schemas.errors import InputError
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.running import Run
+from keymatch.transforms.reading.corpus import ReadCorpus
+from keymatch.transforms.reading.tables import ReadSideTable, ReadWordList
+from keymatch.transforms.staging import Result
+from keymatch.transforms.steps import Step
+from support import rows_of
+
+
+def run(build, output):
+    return run_job(Job("read", {}, [], [], build), Run(str(output), overwrite=True))
+
+
+def read_job(output, *collections, **settings):
+    return run(lambda root, space: list(root | ReadCorpus(collections, ReadSettings(**settings), space)), output)
+
+
+def test_every_record_is_used_or_rejected_and_a_tiny_input_does_not_fail(write, tmp_path):
+    path = write("a.csv", "id,text\n1,\n2,the of\n3,Hello.\n")
+    sides = Collection("document", str(tmp_path)), Collection("abstract", str(tmp_path / "none"), may_be_empty=True)
+    for _ in range(2):  # The second run finds the first one's output inside its input.
+        counts = read_job(tmp_path / "out", *sides)["counts"]
+        assert counts == {"document_records": 2, "document_rejects": 1, "abstract_records": 0, "abstract_rejects": 0}
+    reject = {"source": str(path), "position": 2, "reason": "no text", "side": "document", "id": "1"}
+    assert rows_of(tmp_path / "out", "rejects") == [reject]
+
+
+def test_too_many_rejects_fail_the_run_unless_they_are_allowed(write, tmp_path):
+    documents = Collection("document", str(write("a.csv", "id,text\n1,words\n2,\n3,\n4,\n5,\n,words\n")))
+    with pytest.raises(InputError, match=r"5 of 6 document .* 4 of them like .*a\.csv:3: no text; pass --max-rej"):
+        read_job(tmp_path / "out", documents)
+    with pytest.raises(InputError, match=r"a\.csv:3: no text \(--strict\)"):
+        read_job(tmp_path / "out", documents, strict=True)
+    assert read_job(tmp_path / "out", documents, max_rejected=0.9)["counts"]["document_rejects"] == 5
+
+
+def test_a_repeated_id_is_named_with_both_places(write, tmp_path):
+    write("in/a.csv", "id,text,query_id\n1,words,q1\n2,words,q1\n")
+    write("in/b.jsonl", '{"id": 2, "text": "words", "query_id": "q2"}')
+    with pytest.raises(InputError, match=r"id '2' occurs more than once: at .*a\.csv:3 and .*b\.jsonl:1$"):
+        read_job(tmp_path / "out", Collection("document", str(tmp_path / "in")))
+    results = Collection("document", str(tmp_path / "in"), extra_columns=("query_id",), unique_within="query_id")
+    assert read_job(tmp_path / "out", results)["counts"]["document_records"] == 3
+
+
+def echo(table, words):
+    facts = {"name": table.name, "rows": table.read("rows").to_pydict(), "words": words.read("words").to_pydict()}
+    return Result(facts={"run": facts})
+
+
+def test_side_files_reach_a_step_under_a_name_that_changes_with_them(write, tmp_path):
+    def build(root, space):
+        words = beam.pvalue.AsSingleton(root | ReadWordList(str(write("stop.txt", "of\n")), space))
+        table = root | ReadSideTable(str(tmp_path / "a.csv"), pa.schema([("id", pa.string())]), space)
+        return [table | Step("Echo", echo, space, words=words)]
+
+    write("a.csv", "ID\n007\n")
+    first = run(build, tmp_path / "out")
+    assert (first["rows"], first["words"]) == ({"id": ["007"]}, {"word": ["of"]})
+    write("a.csv", "ID\n0007\n")
+    assert run(build, tmp_path / "out")["name"] != first["name"]

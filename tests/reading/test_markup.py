@@ -1,0 +1,40 @@
+import pyarrow as pa
+import pytest
+
+from keymatch.algorithms.reading.markup import strip_all_markup, strip_markup
+
+STRIPPED = {
+    "<jats:title>Abstract</jats:title><jats:p>Tides <jats:italic>rise</jats:italic>.</jats:p>": "Tides rise.",
+    "<p>One</p>\n <p>Two<br/>three</p>": "One\n\nTwo three",
+    "H<sub>2</sub>O at p < 0.05 and x > 3": "H2O at p < 0.05 and x > 3",
+    "R&amp;D &eacute;t&#233; &#x3B1; &amp;amp; p &lt; 1": "R&D été α & p < 1",
+    "&lt;p&gt;Escaped &lt;i&gt;twice&lt;/i&gt;&lt;/p&gt;": "Escaped twice",
+    '<a href="https://example.org/?a=1&amp;b=>">link</a><img src=x.png>': "link",
+    "a<!-- note -->b <style>p {color: red}</style><![CDATA[c]]>": "ab c",
+    "<mml:math><mml:mi>x</mml:mi><mml:annotation>\\alpha</mml:annotation></mml:math>": "x",
+    '<AbstractText Label="AIM">Aim.</AbstractText><AbstractText>End.</AbstractText>': "Aim.\n\nEnd.",
+}
+KEPT = [
+    " p < 0.05 and x > 3 ",
+    "if a<b and c>d",
+    "List<T> and a<b>c",
+    "R&D; AT&T &copy 5 &nosuch;",
+    "<ann@example.org> <https://example.org>",
+    "ends in <",
+    "",
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), [*STRIPPED.items(), *((text, text) for text in KEPT)])
+def test_markup_goes_and_all_else_stays(text, expected):
+    assert strip_markup(text) == expected
+
+
+def test_a_batch_gives_what_each_text_gives():
+    texts = pa.array(["<b>cut off</b>", *KEPT, None, *STRIPPED, "x" * 300_000 + "&amp;", "<", "b>"])[1:]
+    assert strip_all_markup(texts).to_pylist() == [text and strip_markup(text) for text in texts.to_pylist()]
+
+
+@pytest.mark.parametrize("opening", ["<!--", "<script>", '<a b="', "<a b=c ", "&amp;amp"])
+def test_very_many_unclosed_openings_are_no_obstacle(opening):
+    assert strip_markup(opening * 100_000 + " end").endswith(" end")
