@@ -30,7 +30,8 @@ def build_parser() -> argparse.ArgumentParser:
         )
         options.set_defaults(command=command)
         for name, text in command.inputs.items():
-            options.add_argument(name, metavar=name.upper(), help=text)
+            count = "?" if name in command.optional_inputs else None
+            options.add_argument(name, nargs=count, metavar=name.upper(), help=text)
         if command.is_job:
             options.add_argument("-o", "--output", required=True, metavar="OUT", help="folder for the result")
             options.add_argument("--overwrite", action="store_true", help="replace a result that is there already")

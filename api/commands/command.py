@@ -26,6 +26,8 @@ class Command:
     describe: Callable[[argparse.Namespace, dict[str, Any]], Iterable[str]]
     # A job takes -o, --overwrite and Beam's options.
     is_job: bool = True
+    # The inputs that may be left out, and are then None.
+    optional_inputs: Sequence[str] = ()
 
 
 def add_options(parser: argparse.ArgumentParser, group: type[Settings]) -> None:

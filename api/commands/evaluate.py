@@ -13,6 +13,7 @@ from keymatch.schemas.settings.evaluate import EvaluateSettings
 _EVALUATORS = {
     "match": "links",
     "summarize": "sentences",
+    "subtopics": "subtopics",
 }
 
 

@@ -9,3 +9,4 @@ from keymatch.schemas.settings.options import Settings, option
 class EvaluateSettings(Settings):
     gold: str | None = option(None, "table of the right answers", metavar="FILE")
     grid: str | None = option(None, "summarize: write all terms × scorers as a table and a heat map", metavar="FOLDER")
+    hierarchy: str | None = option(None, "subtopics: judgments of parent-child pairs", metavar="FILE")

@@ -1,0 +1,175 @@
+"""Second-level candidates, from the four patterns of Kim, Shin and Lee's poster (NTCIR-11 IMine).
+
+    P1: before? query after?                    before: ADJ? NN+ non-NN?
+    P2: before? q_left word* q_right after?     after:  non-NN? ADJ? NN+
+    P3: q_right after
+    P4: before q_left
+
+A match is rewritten with the whole query: for "porridge diet", "diet plan" gives "porridge diet plan". The rewriting
+and the choice of the partial queries are reconstructed, as the poster does not give them.
+"""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array, ranges
+from keymatch.algorithms.subtopics.results import Keywords, Results, Subtopic
+from keymatch.algorithms.text.tags import Tag
+
+_LONGEST_GAP = 2
+# Japanese and Chinese particles that join two nouns into a phrase; the others join them into a clause.
+_GENITIVES = {"ja": "の", "zh": "的"}
+# A token's symbol: noun, adjective, link, word of the query, or other.
+_NOUN, _ADJECTIVE, _LINK, _QUERY, _OTHER = b"NALQx"
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """What may stand beside the query. Both expressions read outwards from it."""
+
+    before: re.Pattern[bytes]
+    after: re.Pattern[bytes]
+    # Whether "failure rate" counts for "heart failure" in "renal failure rate".
+    within_compounds: bool
+
+
+POSTER = Grammar(re.compile(b"[ALx]?N{1,4}A?"), re.compile(b"[ALx]?A?N{1,4}"), within_compounds=True)
+# Only prepositions link, so that no label is a piece of a clause; an adjective alone may modify the query.
+PHRASES = Grammar(re.compile(b"L?N{1,3}+(?!N)A?|A"), re.compile(b"L?A?N{1,3}+(?!N)"), within_compounds=False)
+
+
+class Match(NamedTuple):
+    pattern: int  # 1 to 4
+    document: int
+    label: str
+    before: Keywords
+    after: Keywords
+
+
+def partial_queries(results: Results) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """q_left and q_right: the query's shortest beginning and end that half of the results contain, or nothing."""
+    keys, keywords = results.query.keys, results.query.keywords
+
+    def shortest(parts: Iterator[tuple[int, ...]]) -> tuple[int, ...]:
+        for part in parts:
+            is_partial = part[0] in keywords or part[-1] in keywords
+            if is_partial and 2 * len(set(results.documents[results.find(part)].tolist())) >= len(results):
+                return part
+        return ()
+
+    if len(keywords) < 2:
+        return (), ()
+    sizes = range(1, len(keys))
+    return shortest(keys[:size] for size in sizes), shortest(keys[-size:] for size in sizes)
+
+
+def symbols_of(results: Results) -> Array:
+    tags, is_word = results.tags, ~results.is_stop & (results.ends - results.starts > 1)
+    is_link = tags == Tag.ADPOSITION
+    if results.language in _GENITIVES:
+        links = np.flatnonzero(is_link)
+        texts = map(results.text, results.starts[links].tolist(), results.ends[links].tolist())
+        is_link[links] = [text == _GENITIVES[results.language] for text in texts]
+    cases = [is_link, results.in_query, is_word & (tags == Tag.NOUN), is_word & (tags == Tag.ADJECTIVE)]
+    return np.select(cases, [_LINK, _QUERY, _NOUN, _ADJECTIVE], _OTHER).astype(np.uint8)
+
+
+def _cores(results: Results, symbols: Array, grammar: Grammar) -> Iterator[tuple[int, Array, Array]]:
+    """Each pattern's number, and the first and last tokens of what stands for the query in it."""
+    size = len(results.query.keys)
+    whole = results.find(results.query.keys)
+    yield 1, whole, whole + size - 1
+    left, right = partial_queries(results)
+    taken = np.zeros(len(symbols), np.bool_)
+    taken[ranges(whole, np.full(len(whole), size))] = True
+
+    def free(part: tuple[int, ...]) -> Array:
+        found = results.find(part) if part else whole[:0]
+        return found[~taken[found]]
+
+    clauses = np.cumsum(results.breaks)
+    for gap in range(_LONGEST_GAP + 1 if left and right else 0):
+        firsts = np.intersect1d(free(left), free(right) - gap - len(left))
+        width = len(left) + gap + len(right)
+        firsts = firsts[clauses[firsts] == clauses[firsts + width - 1]]
+        taken[ranges(firsts, np.full(len(firsts), width))] = True
+        yield 2, firsts, firsts + width - 1
+
+    modifies = np.isin(symbols, [_NOUN, _ADJECTIVE]) & (not grammar.within_compounds)
+    has_modifier = np.roll(modifies, 1) & ~results.breaks
+    has_head = np.roll(modifies & ~results.breaks, -1)
+    firsts = free(right)
+    firsts = firsts[~has_modifier[firsts]]
+    yield 3, firsts, firsts + len(right) - 1
+    lasts = free(left) + len(left) - 1
+    lasts = lasts[~has_head[lasts]]
+    yield 4, lasts - len(left) + 1, lasts
+
+
+def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator[Match]:
+    """A core with words on both sides also gives each side alone."""
+    if not results.query.keys:
+        return
+    size, query = len(symbols), results.query.text
+    forwards, backwards = symbols.tobytes(), symbols[::-1].tobytes()
+    edges = np.append(np.flatnonzero(results.breaks), size)
+    keys, starts, ends = results.keys.data, results.starts.data, results.ends.data
+
+    def keywords(start: int, end: int) -> Keywords:
+        return frozenset(keys[token] for token in range(start, end) if forwards[token] in (_NOUN, _ADJECTIVE))
+
+    for pattern, firsts, lasts in _cores(results, symbols, grammar):
+        floors, ceilings = edges[np.searchsorted(edges, firsts, "right") - 1], edges[np.searchsorted(edges, lasts + 1)]
+        cores = np.column_stack([results.documents[firsts], floors, firsts, lasts + 1, ceilings]).tolist()
+        for document, floor, first, end, ceiling in cores:
+            heads, tails = [("", Keywords())], [("", Keywords())]
+            if pattern != 3 and (found := grammar.before.match(backwards, size - first, size - floor)):
+                start = size - found.end()
+                heads.append((results.text(starts[start], starts[first]), keywords(start, first)))
+            if pattern != 4 and (found := grammar.after.match(forwards, end, ceiling)):
+                tails.append((results.text(ends[end - 1], ends[found.end() - 1]), keywords(end, found.end())))
+            written = results.text(starts[first], ends[end - 1])
+            core = written if written.casefold() == query.casefold() and not written.isupper() else query
+            for (head, before), (tail, after) in itertools.product(heads, tails):
+                if head or tail:
+                    yield Match(pattern, document, " ".join(f"{head}{core}{tail}".split()), before, after)
+
+
+def commonest(labels: Counter[str]) -> str:
+    """Among equals, the shortest, and the one in lower case."""
+    return min(labels, key=lambda label: (-labels[label], len(label), label.swapcase()))
+
+
+def merge_variants(matches: list[Match]) -> list[Subtopic]:
+    """One candidate per set of keywords. It also covers the documents of candidates that add keywords to it."""
+    labels: dict[Keywords, Counter[str]] = defaultdict(Counter)
+    documents: dict[Keywords, set[int]] = defaultdict(set)
+    for match in matches:
+        keywords = match.before | match.after
+        labels[keywords][match.label] += 1
+        documents[keywords].add(match.document)
+    for keywords, own in documents.items():
+        for size in range(1, min(len(keywords), 4)):
+            for fewer in map(frozenset, itertools.combinations(keywords, size)):
+                if fewer in documents:
+                    documents[fewer] |= own
+    return [Subtopic(commonest(labels[keywords]), keywords, frozenset(own)) for keywords, own in documents.items()]
+
+
+class Sides:
+    """On which side of the query each keyword usually stands."""
+
+    def __init__(self, query: str, matches: list[Match]) -> None:
+        self._query = query
+        self._lean = Counter(keyword for match in matches for keyword in match.before)
+        self._lean.subtract(keyword for match in matches for keyword in match.after)
+
+    def attach(self, words: str, keywords: Keywords) -> str:
+        comes_first = sum(self._lean[keyword] for keyword in keywords) > 0
+        return f"{words} {self._query}" if comes_first else f"{self._query} {words}"

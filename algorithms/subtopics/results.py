@@ -1,0 +1,96 @@
+"""One query's documents, in the form in which they are mined."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from keymatch.algorithms.arrays import Array, offsets_of, owners, ranges
+from keymatch.algorithms.text.lexicon import STOP
+from keymatch.algorithms.text.tokens import Tokens
+
+# Documents are numbered by rank, from 0. A keyword is the key of a stem.
+Documents = frozenset[int]
+Keywords = frozenset[int]
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A short text: a query, a suggested query or a dimension's item."""
+
+    text: str
+    keys: tuple[int, ...]  # of all its words, in order
+    keywords: Keywords  # without stop words
+
+
+def wordings(texts: Iterable[str], tokens: Tokens) -> list[Wording]:
+    keys, is_stop = tokens.vocabulary.stem_keys[tokens.words], tokens.vocabulary.kinds[tokens.words] == STOP
+    spans = map(slice, tokens.offsets, tokens.offsets[1:])
+    return [
+        Wording(" ".join(text.split()), tuple(keys[span].tolist()), frozenset(keys[span][~is_stop[span]].tolist()))
+        for text, span in zip(texts, spans, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Subtopic:
+    label: str
+    keywords: Keywords  # what it adds to the query
+    documents: Documents
+    score: float = 1.0
+    children: tuple["Subtopic", ...] = ()
+
+
+class Results:
+    """The tokens of a query's documents, end to end. A term is a stem's position in `stems`."""
+
+    def __init__(self, query: Wording, language: str, tokens: Tokens, tags: Array, rows: Array) -> None:
+        lengths = tokens.offsets[rows + 1] - tokens.offsets[rows]
+        own = ranges(tokens.offsets[rows], lengths)
+        words = tokens.words[own]
+        self.query, self.size, self.language = query, len(rows), language
+        self.offsets = offsets_of(lengths)
+        self.documents = owners(self.offsets)
+        self.keys, self.tags, self.breaks = tokens.vocabulary.stem_keys[words], tags[own], tokens.breaks[own]
+        self.starts, self.ends, self._data = tokens.starts[own], tokens.ends[own], tokens.texts.data.data
+        self.is_stop = tokens.vocabulary.kinds[words] == STOP
+        self.in_query = np.isin(self.keys, np.array(query.keys, np.uint64))
+        self.stems, self.terms = np.unique(self.keys, return_inverse=True)
+        self._holders: dict[int, Documents] = {}
+
+    def __len__(self) -> int:
+        return self.size
+
+    def text(self, start: int, end: int) -> str:
+        """What is written between two byte positions."""
+        return str(self._data[start:end], "utf-8")
+
+    @functools.cached_property
+    def postings(self) -> sparse.csr_array:
+        """Occurrences of each term in each document."""
+        ones = np.ones(len(self.terms), np.float32)
+        return sparse.csr_array((ones, (self.terms, self.documents)), (len(self.stems), self.size))
+
+    @functools.cached_property
+    def term_of(self) -> dict[int, int]:
+        return dict(zip(self.stems.tolist(), range(len(self.stems)), strict=True))
+
+    def holding(self, keywords: Iterable[int]) -> Documents:
+        """The documents that contain all of the keywords, anywhere."""
+        return frozenset.intersection(*map(self._holding, keywords))
+
+    def _holding(self, keyword: int) -> Documents:
+        if keyword not in self._holders:
+            term = self.term_of.get(keyword)
+            start, end = (0, 0) if term is None else self.postings.indptr[term : term + 2]
+            self._holders[keyword] = frozenset(self.postings.indices[start:end].tolist())
+        return self._holders[keyword]
+
+    def find(self, keys: tuple[int, ...]) -> Array:
+        """The first token of each occurrence of a sequence of stems."""
+        found = np.flatnonzero(self.keys[: max(len(self.keys) - len(keys) + 1, 0)] == np.uint64(keys[0]))
+        for step, key in enumerate(keys[1:], 1):
+            found = found[self.keys[found + step] == np.uint64(key)]
+        return found[self.documents[found] == self.documents[found + len(keys) - 1]]

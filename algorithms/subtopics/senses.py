@@ -1,0 +1,130 @@
+"""Groups a query's documents by the key-concepts that they share: one group for each sense of the query."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from keymatch.algorithms.arrays import Array, top_per_row
+from keymatch.algorithms.subtopics.results import Documents, Results
+from keymatch.algorithms.text.frequencies import Frequencies
+
+# A long document is read near its start and near the query, and keeps its best concepts: about a snippet's worth.
+_OPENING, _REACH, _CONCEPTS = 60, 20, 60
+# No word counts as rarer than this in other documents, so that weights do not grow with the corpus.
+_RAREST = 1 / 2000
+# With this many other documents, their frequencies are half trusted.
+_HALF_TRUSTED = 200
+_PAIR_WEIGHT = 0.5
+# A document whose cosines add up to much less than this has no real neighbours.
+_ISOLATION = 0.3
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The parameters that benchmarks/subtopics_accuracy.py chooses."""
+
+    # Weight of a word that stands next to the query, as in "Boston Globe", on top of its weight as a word.
+    neighbour_weight: float = 2.0
+    # The least mean similarity at which groups join; the second holds where there are no other documents.
+    threshold: float = 0.011
+    threshold_alone: float = 0.025
+    # The share of a document's similarities that it takes over from its neighbours.
+    smoothing: float = 0.3
+    # How steeply a group's rank falls with its likeness to a better group.
+    diversity: float = 5.0
+
+
+@dataclass(frozen=True)
+class Specificity:
+    """How typical each term is of the results, against the corpus's other documents."""
+
+    weights: Array
+    trust: float  # from 0, for a corpus that holds nothing else, towards 1
+
+    @classmethod
+    def of(cls, results: Results, frequencies: Frequencies) -> "Specificity":
+        inside = np.diff(results.postings.indptr)
+        others = max(frequencies.documents - len(results), 0)
+        outside = np.maximum(frequencies.look_up(results.stems)[0] - inside, 0) / max(others, 1)
+        trust = others / (others + _HALF_TRUSTED)
+        return cls(_weigh(inside / len(results), outside, trust), trust)
+
+
+def _weigh(inside: Array, outside: Array | float, trust: float) -> Array:
+    """log(1 + share of results that hold a term / share of other documents that do), as far as it is trusted."""
+    return 1 - trust + trust * np.log1p(inside / (outside + _RAREST))
+
+
+def in_focus(results: Results) -> Array:
+    """Marks the tokens near a document's start or near a word of the query."""
+    places = np.arange(len(results.keys))
+    starts, ends = results.offsets[results.documents], results.offsets[results.documents + 1]
+    mentions = np.append(0, np.cumsum(results.in_query & ~results.is_stop))
+    near = mentions[np.minimum(places + _REACH + 1, ends)] > mentions[np.maximum(places - _REACH, starts)]
+    return near | (places - starts < _OPENING)
+
+
+def similarities(results: Results, specificity: Specificity, focus: Array, grouping: Grouping) -> Array:
+    """Cosines between the documents' weighted words and word pairs, smoothed; 0 on the diagonal."""
+    terms, weights = results.terms, specificity.weights
+    is_word = focus & ~results.is_stop
+    words = np.flatnonzero(is_word & ~results.in_query)
+    seconds = np.flatnonzero(is_word & np.roll(is_word, 1) & ~results.breaks)
+    seconds = seconds[~(results.in_query[seconds] & results.in_query[seconds - 1])]
+    pairs, examples, pair_of = np.unique(terms[seconds - 1] * len(weights) + terms[seconds], True, True)
+    holders = np.bincount(np.unique(pair_of * len(results) + results.documents[seconds]) // len(results))
+    by_query = results.in_query[seconds[examples] - 1] | results.in_query[seconds[examples]]
+    pair_weights = _weigh(holders / len(results), 0, specificity.trust)
+    pair_weights *= np.where(by_query, grouping.neighbour_weight, _PAIR_WEIGHT)
+
+    rows, columns = results.documents[np.append(words, seconds)], np.append(terms[words], len(weights) + pair_of)
+    counts = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(results), len(weights) + len(pairs)))
+    values = (1 + np.log(counts.data) / 2) * np.append(weights, pair_weights)[counts.indices]
+    kept, offsets = top_per_row(values, counts.indptr.astype(np.int64), _CONCEPTS)
+    vectors = sparse.csr_array((values[kept], counts.indices[kept], offsets), counts.shape)
+    products = (vectors @ vectors.T).toarray()
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+    cosines = products / np.outer(lengths, lengths)
+    np.fill_diagonal(cosines, 0)
+    # Two short texts on one subject may share no word, but they share neighbours.
+    borrowed = cosines / (cosines.sum(axis=1, keepdims=True) + _ISOLATION) @ cosines
+    smoothed = (1 - grouping.smoothing) * cosines + grouping.smoothing * (borrowed + borrowed.T) / 2
+    np.fill_diagonal(smoothed, 0)
+    return smoothed
+
+
+def _members(labels: Array) -> Array:
+    """A row of ones and zeros for each group, in the order of their best documents."""
+    return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
+
+
+def _group(cosines: Array, threshold: float) -> Array:
+    """Average linkage, which cannot undo an early mistake; so each document then moves to its nearest group."""
+    if len(cosines) == 1:
+        return np.ones((1, 1))
+    distances = np.maximum(1 - squareform(cosines, checks=False), 0)
+    members = _members(fcluster(linkage(distances, "average"), 1 - threshold, "distance"))
+    totals, others = members @ cosines, np.maximum(members.sum(axis=1, keepdims=True) - members, 1)
+    pulls = np.where(totals > others * threshold / 2, totals / np.sqrt(others), 0)
+    return _members(np.where(pulls.any(axis=0), pulls.argmax(axis=0), members.argmax(axis=0)))
+
+
+def find_senses(cosines: Array, trust: float, grouping: Grouping) -> Iterator[tuple[Documents, float]]:
+    """Groups, best first, each with its share of the results, less for its likeness to a better one."""
+    size = len(cosines)
+    members = _group(cosines, trust * grouping.threshold + (1 - trust) * grouping.threshold_alone)
+    sizes = members.sum(axis=1)
+    totals = members @ cosines @ members.T
+    # A lone document has no cohesion to measure, so each group gets one imaginary pair of typical similarity.
+    cohesion = (totals.diagonal() + 0.1) / (sizes * (sizes - 1) + 2)
+    likeness = totals / np.outer(sizes, sizes) / np.sqrt(np.outer(cohesion, cohesion))
+    redundancy = np.zeros(len(sizes))
+    for _ in range(len(sizes)):
+        scores = (sizes / size * np.exp(-grouping.diversity * redundancy)).round(9)
+        best = scores.argmax()
+        yield frozenset(np.flatnonzero(members[best]).tolist()), float(scores[best])
+        redundancy, sizes[best] = np.maximum(redundancy, likeness[best]), -1

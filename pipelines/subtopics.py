@@ -1,0 +1,40 @@
+"""`subtopics`: each query's documents, then its second- and first-level subtopics."""
+
+import apache_beam as beam
+
+from keymatch.algorithms.text.terms import Stems
+from keymatch.pipelines.running import Job
+from keymatch.schemas.errors import UsageError
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.subtopics import SubtopicSettings
+from keymatch.transforms.frequencies import CountFrequencies
+from keymatch.transforms.reading.corpus import ReadCorpus
+from keymatch.transforms.staging import Workspace
+from keymatch.transforms.subtopics import FindDocuments, MineSubtopics, PlanQueries, WriteNtcirRun
+
+TABLES = ("subtopics", "results", "queries", "rejects")
+
+
+def job(queries: str | None, documents: str, reading: ReadSettings, settings: SubtopicSettings) -> Job:
+    if (queries is None) == (settings.query is None):
+        raise UsageError("subtopics needs either QUERIES DOCUMENTS, or --query TEXT and DOCUMENTS")
+    # One query is always searched for, so the ids must be unique in the whole corpus.
+    within = "query_id" if queries else None
+    collection = Collection("document", documents, extra_columns=("query_id", "rank"), unique_within=within)
+
+    def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
+        corpus = pipeline | ReadCorpus([collection], reading, workspace)
+        batches = corpus.side("document")
+        frequencies = batches | CountFrequencies(Stems(), corpus.census, workspace)
+        plan = batches | PlanQueries(queries, settings, workspace)
+        found = batches | FindDocuments(plan, frequencies, corpus.census, workspace)
+        mined = batches | MineSubtopics(settings, plan, found, frequencies, corpus.census, workspace)
+        return [*corpus, plan, found, mined, mined | WriteNtcirRun(settings, workspace)]
+
+    inputs = {
+        "queries": queries,
+        "documents": documents,
+        "suggestions": settings.suggestions,
+        "dimensions": settings.dimensions,
+    }
+    return Job("subtopics", {name: path for name, path in inputs.items() if path}, [reading, settings], TABLES, build)
