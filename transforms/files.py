@@ -17,6 +17,7 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from keymatch.schemas.errors import OutputError, UsageError
+from keymatch.transforms.s3_clients import share_clients
 
 # For each scheme, keymatch's extra and a module that it brings.
 _EXTRAS = {"s3": ("aws", "boto3"), "gs": ("gcp", "google.cloud.storage")}
@@ -24,6 +25,7 @@ _EXTRAS = {"s3": ("aws", "boto3"), "gs": ("gcp", "google.cloud.storage")}
 # Beam's S3 client refuses to work without options, which only a pipeline sets.
 if FileSystems._pipeline_options is None:
     FileSystems.set_options(PipelineOptions([]))
+share_clients()
 
 
 def is_local(path: str) -> bool:
