@@ -10,6 +10,10 @@ import threading
 
 import psutil
 import pytest
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineState
+from apache_beam.transforms.environments import EmbeddedPythonEnvironment
 
 import small_job
 from keymatch.schemas.errors import InputError, OutputError
@@ -177,3 +181,24 @@ def test_a_local_run_opens_no_port_and_starts_no_process(out, between_stages, ar
 def test_a_dry_run_touches_nothing(tmp_path, out):
     assert square([1], out, "--dry_run", "true")["launch"] == "dry run"
     assert names_in(tmp_path) == []
+
+
+class LaterRunner(PipelineRunner):
+    """Only keeps the graph, as a template's launcher does."""
+
+    graph = None
+
+    def run_pipeline(self, pipeline, options):
+        LaterRunner.graph = pipeline.to_runner_api(default_environment=EmbeddedPythonEnvironment.default())
+        return PipelineResult(PipelineState.PENDING)  # Waiting for this raises.
+
+
+@pytest.mark.parametrize("detach", ["--no_wait_until_finish", "--template_location=template.json"])
+def test_a_job_that_is_not_waited_for_finishes_its_output_itself(out, monkeypatch, detach):
+    monkeypatch.setattr(small_job, "LaterRunner", LaterRunner, raising=False)
+    launch = square([1, 2], out, "--runner=small_job.LaterRunner", detach)
+    assert launch == {"job": "square", "output": str(out), "launch": "submitted"}
+    assert names_in(out) == [WORK_FOLDER]
+    FnApiRunner().run_via_runner_api(LaterRunner.graph, PipelineOptions([]))
+    assert squares_in(out) == [1, 4]
+    assert names_in(out) == ["run.json", "squares"]
