@@ -19,7 +19,7 @@ def mine_kle(results: Results, resources: Resources, settings: SubtopicSettings)
     second = second[: settings.first_level * settings.second_level]
     keywords = select_keywords(results, second, settings.first_level)
     groups = group_by_pmi(results, second, keywords, settings.second_level)
-    sides = Sides(results.query.text, matches)
+    sides = Sides(results, matches)
     first = [
         Subtopic(
             sides.attach(_spelling(results, keyword), Keywords([keyword])),

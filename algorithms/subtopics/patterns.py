@@ -9,6 +9,7 @@ A match is rewritten with the whole query: for "porridge diet", "diet plan" give
 and the choice of the partial queries are reconstructed, as the poster does not give them.
 """
 
+import functools
 import itertools
 import re
 from collections import Counter, defaultdict
@@ -17,14 +18,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, ranges
+from keymatch.algorithms.hashing import string_keys
 from keymatch.algorithms.subtopics.results import Keywords, Results, Subtopic
+from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tags import Tag
 
 _LONGEST_GAP = 2
-# Japanese and Chinese particles that join two nouns into a phrase; the others join them into a clause.
-_GENITIVES = {"ja": "の", "zh": "的"}
+_CHARACTER_BYTES = 3
+# What joins two nouns into a phrase. Other prepositions and particles mostly join them into a clause.
+_LINKS = {"en": ["of", "in", "on", "for"], "ja": ["の"], "zh": ["的"]}
 # A token's symbol: noun, adjective, link, word of the query, or other.
 _NOUN, _ADJECTIVE, _LINK, _QUERY, _OTHER = b"NALQx"
 
@@ -35,7 +40,8 @@ class Grammar:
 
     before: re.Pattern[bytes]
     after: re.Pattern[bytes]
-    # Whether "failure rate" counts for "heart failure" in "renal failure rate".
+    # Whether a match may be cut out of a compound: "failure rate" out of "renal failure rate" for "heart failure", or
+    # "Beck Depression" out of "Beck Depression Inventory".
     within_compounds: bool
 
 
@@ -69,13 +75,17 @@ def partial_queries(results: Results) -> tuple[tuple[int, ...], tuple[int, ...]]
     return shortest(keys[:size] for size in sizes), shortest(keys[-size:] for size in sizes)
 
 
+@functools.cache
+def _link_keys(language: str) -> Array:
+    return string_keys(pa.array(_LINKS.get(language, []), pa.string()))
+
+
 def symbols_of(results: Results) -> Array:
-    tags, is_word = results.tags, ~results.is_stop & (results.ends - results.starts > 1)
-    is_link = tags == Tag.ADPOSITION
-    if results.language in _GENITIVES:
-        links = np.flatnonzero(is_link)
-        texts = map(results.text, results.starts[links].tolist(), results.ends[links].tolist())
-        is_link[links] = [text == _GENITIVES[results.language] for text in texts]
+    tags, sizes = results.tags, results.ends - results.starts
+    is_word = ~results.is_stop & (sizes > 1)
+    if results.language in SEGMENTED:  # One character after a number is a unit, as in 1990年.
+        is_word &= ~((np.roll(tags, 1) == Tag.NUMERAL) & ~results.breaks & (sizes == _CHARACTER_BYTES))
+    is_link = np.isin(results.keys, _link_keys(results.language))
     cases = [is_link, results.in_query, is_word & (tags == Tag.NOUN), is_word & (tags == Tag.ADJECTIVE)]
     return np.select(cases, [_LINK, _QUERY, _NOUN, _ADJECTIVE], _OTHER).astype(np.uint8)
 
@@ -137,7 +147,7 @@ def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator
             written = results.text(starts[first], ends[end - 1])
             core = written if written.casefold() == query.casefold() and not written.isupper() else query
             for (head, before), (tail, after) in itertools.product(heads, tails):
-                if head or tail:
+                if tail or (head and (grammar.within_compounds or end == ceiling or forwards[end] != _NOUN)):
                     yield Match(pattern, document, " ".join(f"{head}{core}{tail}".split()), before, after)
 
 
@@ -165,11 +175,13 @@ def merge_variants(matches: list[Match]) -> list[Subtopic]:
 class Sides:
     """On which side of the query each keyword usually stands."""
 
-    def __init__(self, query: str, matches: list[Match]) -> None:
-        self._query = query
+    def __init__(self, results: Results, matches: list[Match]) -> None:
+        self._query, self._is_unspaced = results.query.text, results.language in SEGMENTED
         self._lean = Counter(keyword for match in matches for keyword in match.before)
         self._lean.subtract(keyword for match in matches for keyword in match.after)
 
     def attach(self, words: str, keywords: Keywords) -> str:
+        if self._is_unspaced and self._query in words:  # a compound that the dictionary has as one word
+            return words
         comes_first = sum(self._lean[keyword] for keyword in keywords) > 0
         return f"{words} {self._query}" if comes_first else f"{self._query} {words}"

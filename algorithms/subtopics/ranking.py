@@ -1,6 +1,5 @@
 """Ranks second-level subtopics, balancing popularity and diversity. The formulas are reconstructed."""
 
-import dataclasses
 import heapq
 import itertools
 from collections import defaultdict
@@ -29,7 +28,7 @@ def hierarchy(candidates: Sequence[Subtopic]) -> list[Subtopic]:
     for candidate, merit in merits.items():
         if candidate not in members:
             members[max(primaries, key=lambda primary: len(primary.documents & candidate.documents))][candidate] = merit
-    return [dataclasses.replace(primary, children=tuple(_in_rounds(members[primary]))) for primary in primaries]
+    return [primary._replace(children=tuple(_in_rounds(members[primary]))) for primary in primaries]
 
 
 def _by_popularity(subtopic: Subtopic) -> tuple[float, int, str]:
@@ -71,7 +70,7 @@ def rank_subtopics(candidates: Sequence[Subtopic]) -> list[Subtopic]:
     """The hierarchy as a list: a primary's k-th secondary counts for its popularity over k + 1, at most its own."""
     entries = []
     for primary in hierarchy(candidates):
-        for place, member in enumerate([dataclasses.replace(primary, children=()), *primary.children], 1):
+        for place, member in enumerate([primary._replace(children=()), *primary.children], 1):
             entries.append((max(_by_popularity(primary)[0] / place, _by_popularity(member)[0]), place, member))
     return [member for *_, member in sorted(entries, key=lambda entry: entry[:2])]
 
@@ -109,5 +108,5 @@ def combine(ranked: Sequence[Subtopic], offered: Sequence[Subtopic]) -> list[Sub
     for subtopic in offered:
         scores[subtopic.keywords] += subtopic.score
     merged = {subtopic.keywords: subtopic for subtopic in itertools.chain(ranked, offered)}
-    scored = (dataclasses.replace(subtopic, score=scores[keywords]) for keywords, subtopic in merged.items())
+    scored = (subtopic._replace(score=scores[keywords]) for keywords, subtopic in merged.items())
     return sorted(scored, key=lambda subtopic: (-subtopic.score, -len(subtopic.documents), subtopic.label))

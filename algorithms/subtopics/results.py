@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -34,8 +35,7 @@ def wordings(texts: Iterable[str], tokens: Tokens) -> list[Wording]:
     ]
 
 
-@dataclass(frozen=True)
-class Subtopic:
+class Subtopic(NamedTuple):
     label: str
     keywords: Keywords  # what it adds to the query
     documents: Documents

@@ -32,6 +32,8 @@ class Grouping:
     # The least mean similarity at which groups join; the second holds where there are no other documents.
     threshold: float = 0.011
     threshold_alone: float = 0.025
+    # Nor do they join below this multiple of the median similarity.
+    over_median: float = 1.5
     # The share of a document's similarities that it takes over from its neighbours.
     smoothing: float = 0.3
     # How steeply a group's rank falls with its likeness to a better group.
@@ -43,6 +45,7 @@ class Specificity:
     """How typical each term is of the results, against the corpus's other documents."""
 
     weights: Array
+    outside: Array  # the share of other documents that hold the term
     trust: float  # from 0, for a corpus that holds nothing else, towards 1
 
     @classmethod
@@ -51,15 +54,15 @@ class Specificity:
         others = max(frequencies.documents - len(results), 0)
         outside = np.maximum(frequencies.look_up(results.stems)[0] - inside, 0) / max(others, 1)
         trust = others / (others + _HALF_TRUSTED)
-        return cls(_weigh(inside / len(results), outside, trust), trust)
+        return cls(_weigh(inside / len(results), outside, trust), outside, trust)
 
 
-def _weigh(inside: Array, outside: Array | float, trust: float) -> Array:
+def _weigh(inside: Array, outside: Array, trust: float) -> Array:
     """log(1 + share of results that hold a term / share of other documents that do), as far as it is trusted."""
     return 1 - trust + trust * np.log1p(inside / (outside + _RAREST))
 
 
-def in_focus(results: Results) -> Array:
+def _in_focus(results: Results) -> Array:
     """Marks the tokens near a document's start or near a word of the query."""
     places = np.arange(len(results.keys))
     starts, ends = results.offsets[results.documents], results.offsets[results.documents + 1]
@@ -68,24 +71,29 @@ def in_focus(results: Results) -> Array:
     return near | (places - starts < _OPENING)
 
 
-def similarities(results: Results, specificity: Specificity, focus: Array, grouping: Grouping) -> Array:
-    """Cosines between the documents' weighted words and word pairs, smoothed; 0 on the diagonal."""
+def key_concepts(results: Results, specificity: Specificity, grouping: Grouping) -> sparse.csr_array:
+    """Each document's best words and word pairs, weighted. The first columns are the terms."""
     terms, weights = results.terms, specificity.weights
-    is_word = focus & ~results.is_stop
+    is_word = _in_focus(results) & ~results.is_stop
     words = np.flatnonzero(is_word & ~results.in_query)
     seconds = np.flatnonzero(is_word & np.roll(is_word, 1) & ~results.breaks)
     seconds = seconds[~(results.in_query[seconds] & results.in_query[seconds - 1])]
     pairs, examples, pair_of = np.unique(terms[seconds - 1] * len(weights) + terms[seconds], True, True)
     holders = np.bincount(np.unique(pair_of * len(results) + results.documents[seconds]) // len(results))
-    by_query = results.in_query[seconds[examples] - 1] | results.in_query[seconds[examples]]
-    pair_weights = _weigh(holders / len(results), 0, specificity.trust)
-    pair_weights *= np.where(by_query, grouping.neighbour_weight, _PAIR_WEIGHT)
+    ends = np.stack([seconds[examples] - 1, seconds[examples]])
+    # Pairs are not counted in the corpus; a pair is taken to be as common as its words are together by chance.
+    pair_weights = _weigh(holders / len(results), specificity.outside[terms[ends]].prod(axis=0), specificity.trust)
+    pair_weights *= np.where(results.in_query[ends].any(axis=0), grouping.neighbour_weight, _PAIR_WEIGHT)
 
     rows, columns = results.documents[np.append(words, seconds)], np.append(terms[words], len(weights) + pair_of)
     counts = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(results), len(weights) + len(pairs)))
     values = (1 + np.log(counts.data) / 2) * np.append(weights, pair_weights)[counts.indices]
     kept, offsets = top_per_row(values, counts.indptr.astype(np.int64), _CONCEPTS)
-    vectors = sparse.csr_array((values[kept], counts.indices[kept], offsets), counts.shape)
+    return sparse.csr_array((values[kept], counts.indices[kept], offsets), counts.shape)
+
+
+def similarities(vectors: sparse.csr_array, grouping: Grouping) -> Array:
+    """Cosines between the documents, smoothed; 0 on the diagonal."""
     products = (vectors @ vectors.T).toarray()
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
     cosines = products / np.outer(lengths, lengths)
@@ -102,11 +110,15 @@ def _members(labels: Array) -> Array:
     return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
 
 
-def _group(cosines: Array, threshold: float) -> Array:
+def _group(cosines: Array, trust: float, grouping: Grouping) -> Array:
     """Average linkage, which cannot undo an early mistake; so each document then moves to its nearest group."""
     if len(cosines) == 1:
         return np.ones((1, 1))
-    distances = np.maximum(1 - squareform(cosines, checks=False), 0)
+    threshold = trust * grouping.threshold + (1 - trust) * grouping.threshold_alone
+    pairs = squareform(cosines, checks=False)
+    # Where all documents are alike, as for a broad query, only more than the usual likeness makes a group.
+    threshold = max(threshold, grouping.over_median * np.median(pairs))
+    distances = np.maximum(1 - pairs, 0)
     members = _members(fcluster(linkage(distances, "average"), 1 - threshold, "distance"))
     totals, others = members @ cosines, np.maximum(members.sum(axis=1, keepdims=True) - members, 1)
     pulls = np.where(totals > others * threshold / 2, totals / np.sqrt(others), 0)
@@ -116,7 +128,7 @@ def _group(cosines: Array, threshold: float) -> Array:
 def find_senses(cosines: Array, trust: float, grouping: Grouping) -> Iterator[tuple[Documents, float]]:
     """Groups, best first, each with its share of the results, less for its likeness to a better one."""
     size = len(cosines)
-    members = _group(cosines, trust * grouping.threshold + (1 - trust) * grouping.threshold_alone)
+    members = _group(cosines, trust, grouping)
     sizes = members.sum(axis=1)
     totals = members @ cosines @ members.T
     # A lone document has no cohesion to measure, so each group gets one imaginary pair of typical similarity.
