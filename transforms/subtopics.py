@@ -13,7 +13,7 @@ from keymatch.algorithms.arrays import offsets_of, one_chunk
 from keymatch.algorithms.subtopics.mining import Query, mine_subtopics
 from keymatch.algorithms.subtopics.ntcir import run_lines
 from keymatch.algorithms.subtopics.queries import plan_queries
-from keymatch.algorithms.subtopics.retrieval import best_hits, retrieve
+from keymatch.algorithms.subtopics.retrieval import best_hits, closest_matches, retrieve
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.subtopics import MOST_RESULTS, NTCIR_RUN, RETRIEVED, SubtopicSettings
@@ -104,14 +104,14 @@ def _find_hits(batch: Staged, plan: Staged, frequencies: list[Staged], census: S
     if plan.facts["given"]:
         numbers = pc.index_in(catalog["query_id"], one_chunk(queries["id"])).fill_null(-1).to_numpy()
         rows, strays = np.flatnonzero(numbers >= 0), catalog.filter(numbers < 0)
-        numbers, scores = numbers[rows], -_ranks(catalog.take(rows))
+        hits = pa.table({"query": numbers[rows], "row": rows, "score": -_ranks(catalog.take(rows))})
     else:
         tokens, counts = load_batch(batch, census)[1], load_frequencies(frequencies)
-        numbers, rows, scores = retrieve(queries["text"], catalog["id"], tokens, counts, plan.facts["limit"])
-    hits = {"query": numbers, "id": catalog["id"].take(rows), "score": scores, "row": rows}
+        hits = retrieve(queries["text"], catalog["id"], tokens, counts, plan.facts["limit"])
+    hits = hits.append_column("id", catalog["id"].take(hits["row"]))
     reasons = pa.repeat("its query_id is not among the queries", len(strays))
     rejects = pa.table([strays["source"], strays["position"], reasons], schema=REJECTS)
-    return Result(tables={"hits": pa.table(hits), "rejects": rejects}, facts={"batch": batch.name})
+    return Result(tables={"hits": hits, "rejects": rejects}, facts={"batch": batch.name})
 
 
 def _ranks(catalog: pa.Table) -> np.ndarray:
@@ -129,6 +129,8 @@ def _choose_hits(plan: Staged, hits: list[Staged], census: Staged) -> Result:
             yield table.append_column("batch", pa.array(np.full(len(table), number)))
 
     best, queries = best_hits(parts(), plan.facts["limit"]), plan.read("queries")
+    if not plan.facts["given"]:
+        best = closest_matches(best)
     if len(crowded := best.filter(pc.field("rank") >= MOST_RESULTS)):
         id_ = queries["id"][crowded["query"][0].as_py()].as_py()
         raise InputError(

@@ -44,12 +44,14 @@ class SharedConcepts:
         self._totals = np.bincount(self._held)
 
     def of(self, documents: Documents, sides: Sides) -> Iterator[Subtopic]:
-        """The group's best concepts, attached to the query. Two of its documents must share each, if it has two."""
+        """The group's best concepts, attached to the query. Two snippets must share each, or three long documents."""
         results = self._results
         is_member = np.zeros(len(results), np.bool_)
         is_member[list(documents)] = True
         inside = np.bincount(self._held[is_member[self._holder]], minlength=len(self._totals))
-        merits = (inside >= min(2, len(documents))) * inside**2 / self._totals * self._weights
+        merits = (
+            (inside >= min(3 if results.are_long else 2, len(documents))) * inside**2 / self._totals * self._weights
+        )
         for concept in np.argsort(-merits, kind="stable")[: min(_PER_SENSE, np.count_nonzero(merits))]:
             own = slice(self._offsets[concept], self._offsets[concept + 1])
             firsts, ends = self._firsts[own], self._ends[own]

@@ -8,13 +8,23 @@ from keymatch.algorithms.subtopics.concepts import SharedConcepts
 from keymatch.algorithms.subtopics.patterns import PHRASES, Match, Sides, find_matches, merge_variants, symbols_of
 from keymatch.algorithms.subtopics.ranking import Resources, combine, rank_subtopics, resource_subtopics
 from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, Subtopic
-from keymatch.algorithms.subtopics.senses import Grouping, Specificity, find_senses, key_concepts, similarities
+from keymatch.algorithms.subtopics.senses import (
+    FEW_RESULTS,
+    Grouping,
+    Specificity,
+    find_senses,
+    joining_threshold,
+    key_concepts,
+    similarities,
+)
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 
 # A phrase that was seen with the whole query makes a more natural label than one that is put together.
 _ASSEMBLED = 0.5
-# Among more results than this, a document that is like no other is an outlier rather than a sense.
-_FEW_RESULTS = 20
+# A phrase words a concept if it is in this share of the concept's documents.
+_USUAL = 1 / 3
+# A phrase is a fragment if a longer one has this share of its documents.
+_FRAGMENT = 0.7
 _SHORTEST_ECHO = 5
 _NO_LETTER = re.compile(r"\W")
 
@@ -23,7 +33,8 @@ def mine_senses(
     results: Results, specificity: Specificity, resources: Resources, settings: SubtopicSettings, grouping: Grouping
 ) -> list[Subtopic]:
     vectors = key_concepts(results, specificity, grouping)
-    senses = list(find_senses(similarities(vectors, grouping), specificity.trust, grouping))
+    cosines = similarities(vectors, grouping)
+    senses = list(find_senses(cosines, joining_threshold(results, cosines, specificity.trust, grouping), grouping))
     homes = {document: number for number, (documents, _) in enumerate(senses) for document in documents}
     symbols = symbols_of(results)
     matches = list(find_matches(results, symbols, PHRASES))
@@ -33,16 +44,16 @@ def mine_senses(
     tree: list[Subtopic] = []
     used: set[Keywords] = set()
     for number, (documents, score) in enumerate(senses):
-        if len(documents) == 1 and len(results) > _FEW_RESULTS:
+        if len(documents) == 1 and len(results) > FEW_RESULTS:  # an outlier rather than a sense
             continue
         shared = [one._replace(score=one.score * _ASSEMBLED) for one in concepts.of(documents, sides)]
         candidates = _merged(results, _by_home(shared, homes)[number] or shared, mined[number])
-        candidates = [one for one in candidates if one.keywords not in used]
+        candidates = [one for one in _worth_showing(results, candidates) if one.keywords not in used]
         if not candidates:
             continue
         name = min(candidates, key=lambda one: (-_fit(one, documents), len(one.label), one.label))
         used.add(name.keywords)
-        ranked = rank_subtopics(_worth_showing(results, list(_within(candidates, documents, used))))
+        ranked = rank_subtopics(list(_within(candidates, documents, used)))
         ranked.sort(key=lambda one: len(one.documents) == 1)
         children = combine(ranked, list(_within(offered[number], documents, used)))[: settings.second_level]
         used.update(child.keywords for child in children)
@@ -74,11 +85,15 @@ def _by_home(candidates: Iterable[Subtopic], homes: dict[int, int]) -> dict[int,
 
 
 def _merged(results: Results, concepts: Sequence[Subtopic], phrases: Sequence[Subtopic]) -> list[Subtopic]:
-    """A phrase takes in the concept of the same keywords. No label spells the query twice: Monte Carlo Monte-Carlo."""
+    """Merges a phrase and a concept of the same keywords. No label spells the query twice: Monte Carlo Monte-Carlo."""
     merged = {one.keywords: one for one in concepts}
     for one in phrases:
         twin = merged.get(one.keywords)
-        merged[one.keywords] = one._replace(documents=one.documents | twin.documents) if twin else one
+        if twin:
+            usual = one if len(one.documents) >= _USUAL * len(twin.documents) else twin
+            merged[one.keywords] = usual._replace(documents=one.documents | twin.documents)
+        else:
+            merged[one.keywords] = one
     query = _NO_LETTER.sub("", results.query.text.casefold())
     if len(query.encode()) < _SHORTEST_ECHO:
         return list(merged.values())
@@ -98,12 +113,17 @@ def _within(candidates: Sequence[Subtopic], documents: Documents, used: set[Keyw
 
 
 def _worth_showing(results: Results, candidates: list[Subtopic]) -> list[Subtopic]:
-    """Leaves out a candidate that says part of what another says about the same documents.
+    """Leaves out fragments, such as "Depression Inventory" beside "Beck Depression Inventory".
 
     Also left out is a phrase of several keywords that no second document has, as most are slips of the tagger.
     """
     candidates = [one for one in candidates if len(one.keywords) == 1 or len(results.holding(one.keywords)) > 1]
-    rivals = defaultdict(list)
-    for one in candidates:
-        rivals[one.documents].append(one.keywords)
-    return [one for one in candidates if not any(one.keywords < other for other in rivals[one.documents])]
+    longer = [one for one in candidates if len(one.keywords) > 1]
+    return [
+        one
+        for one in candidates
+        if not any(
+            one.keywords < other.keywords and len(one.documents & other.documents) >= _FRAGMENT * len(one.documents)
+            for other in longer
+        )
+    ]

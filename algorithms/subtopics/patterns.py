@@ -29,7 +29,8 @@ from keymatch.algorithms.text.tags import Tag
 _LONGEST_GAP = 2
 _CHARACTER_BYTES = 3
 # What joins two nouns into a phrase. Other prepositions and particles mostly join them into a clause.
-_LINKS = {"en": ["of", "in", "on", "for"], "ja": ["の"], "zh": ["的"]}
+_LINKS = {"en": "of in on for", "ja": "の", "zh": "的"}
+_ADDRESS_PARTS = "http https www com org html"
 # A token's symbol: noun, adjective, link, word of the query, or other.
 _NOUN, _ADJECTIVE, _LINK, _QUERY, _OTHER = b"NALQx"
 
@@ -56,6 +57,7 @@ class Match(NamedTuple):
     label: str
     before: Keywords
     after: Keywords
+    is_linked: bool  # whether a link follows `before`
 
 
 def partial_queries(results: Results) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -76,16 +78,16 @@ def partial_queries(results: Results) -> tuple[tuple[int, ...], tuple[int, ...]]
 
 
 @functools.cache
-def _link_keys(language: str) -> Array:
-    return string_keys(pa.array(_LINKS.get(language, []), pa.string()))
+def _keys_of(stems: str) -> Array:
+    return string_keys(pa.array(stems.split(), pa.string()))
 
 
 def symbols_of(results: Results) -> Array:
     tags, sizes = results.tags, results.ends - results.starts
-    is_word = ~results.is_stop & (sizes > 1)
+    is_word = ~results.is_stop & (sizes > 1) & ~np.isin(results.keys, _keys_of(_ADDRESS_PARTS))
     if results.language in SEGMENTED:  # One character after a number is a unit, as in 1990年.
         is_word &= ~((np.roll(tags, 1) == Tag.NUMERAL) & ~results.breaks & (sizes == _CHARACTER_BYTES))
-    is_link = np.isin(results.keys, _link_keys(results.language))
+    is_link = np.isin(results.keys, _keys_of(_LINKS.get(results.language, "")))
     cases = [is_link, results.in_query, is_word & (tags == Tag.NOUN), is_word & (tags == Tag.ADJECTIVE)]
     return np.select(cases, [_LINK, _QUERY, _NOUN, _ADJECTIVE], _OTHER).astype(np.uint8)
 
@@ -144,11 +146,12 @@ def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator
                 heads.append((results.text(starts[start], starts[first]), keywords(start, first)))
             if pattern != 4 and (found := grammar.after.match(forwards, end, ceiling)):
                 tails.append((results.text(ends[end - 1], ends[found.end() - 1]), keywords(end, found.end())))
+            is_linked = forwards[first - 1] == _LINK
             written = results.text(starts[first], ends[end - 1])
             core = written if written.casefold() == query.casefold() and not written.isupper() else query
             for (head, before), (tail, after) in itertools.product(heads, tails):
                 if tail or (head and (grammar.within_compounds or end == ceiling or forwards[end] != _NOUN)):
-                    yield Match(pattern, document, " ".join(f"{head}{core}{tail}".split()), before, after)
+                    yield Match(pattern, document, " ".join(f"{head}{core}{tail}".split()), before, after, is_linked)
 
 
 def commonest(labels: Counter[str]) -> str:
@@ -177,7 +180,7 @@ class Sides:
 
     def __init__(self, results: Results, matches: list[Match]) -> None:
         self._query, self._is_unspaced = results.query.text, results.language in SEGMENTED
-        self._lean = Counter(keyword for match in matches for keyword in match.before)
+        self._lean = Counter(keyword for match in matches if not match.is_linked for keyword in match.before)
         self._lean.subtract(keyword for match in matches for keyword in match.after)
 
     def attach(self, words: str, keywords: Keywords) -> str:

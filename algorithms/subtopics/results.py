@@ -12,6 +12,8 @@ from keymatch.algorithms.arrays import Array, offsets_of, owners, ranges
 from keymatch.algorithms.text.lexicon import STOP
 from keymatch.algorithms.text.tokens import Tokens
 
+_LONGEST_SNIPPET = 100
+
 # Documents are numbered by rank, from 0. A keyword is the key of a stem.
 Documents = frozenset[int]
 Keywords = frozenset[int]
@@ -52,6 +54,7 @@ class Results:
         words = tokens.words[own]
         self.query, self.size, self.language = query, len(rows), language
         self.offsets = offsets_of(lengths)
+        self.are_long = bool(np.median(lengths) > _LONGEST_SNIPPET)
         self.documents = owners(self.offsets)
         self.keys, self.tags, self.breaks = tokens.vocabulary.stem_keys[words], tags[own], tokens.breaks[own]
         self.starts, self.ends, self._data = tokens.starts[own], tokens.ends[own], tokens.texts.data.data

@@ -1,59 +1,90 @@
 """Finds each query's top documents in a batch, and keeps the best over all batches."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, offsets_of, owners, ranks_within
-from keymatch.algorithms.hashing import KeyIndex
 from keymatch.algorithms.matching.index import InvertedIndex
 from keymatch.algorithms.text.frequencies import Frequencies
-from keymatch.algorithms.text.terms import count_terms, stems_of
+from keymatch.algorithms.text.terms import count_terms, ngrams_of, stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 
 _K1, _B = 1.2, 0.75
-_SHARE_NEEDED = 2 / 3
+_LONGEST_PHRASE = 6
+# With this many closer matches, looser ones only add noise.
+_ENOUGH = 20
+# Flipped in a term's key, this gives a second term that is only counted.
+_TWIN = np.uint64(1 << 40)
+
+# Text, key and weight of each term.
+Entries = tuple[Array, Array, Array]
 
 
-def retrieve(
-    queries: pa.Array, ids: pa.Array, tokens: Tokens, frequencies: Frequencies, limit: int
-) -> tuple[Array, Array, Array]:
-    """Query, document and score of each query's top documents, among those with two thirds of its words.
+def retrieve(queries: pa.Array, ids: pa.Array, tokens: Tokens, frequencies: Frequencies, limit: int) -> pa.Table:
+    """`query`, `row` and `score` of each query's top documents, among those with two thirds of its words.
 
-    The score is the number of the query's words that the document holds, plus its BM25 score scaled to below 1.
-    Queries are read in each document's own language.
+    The score's whole part counts the query's words that the document holds, and one more if it holds the query as a
+    phrase. The rest is BM25, scaled to below 1. Queries are read in each document's own language.
     """
-    stems = stems_of(tokens)
-    bags = count_terms(stems)
-    rows = owners(bags.offsets)
-    lengths = np.diff(stems.offsets) / max(frequencies.occurrences / frequencies.documents, 1)
     found = []
     for language in sorted(set(tokens.languages)):
-        asked = count_terms(stems_of(tokenize(queries, [language] * len(queries))))
-        wanted = KeyIndex()
-        wanted.add(asked.keys)
-        kept = (wanted.find(bags.keys) >= 0) & (np.array(tokens.languages) == language)[rows]
-        saturation = bags.counts[kept] / (bags.counts[kept] + _K1 * (1 - _B + _B * lengths[rows[kept]]))
-        offsets = offsets_of(np.bincount(rows[kept], minlength=len(tokens)))
-        index = InvertedIndex(*_with_counters(offsets, bags.keys[kept], saturation), pc.rank(ids).to_numpy())
-        holders = frequencies.look_up(asked.keys)[0]
-        idf = np.log1p((frequencies.documents - holders + 0.5) / (holders + 0.5))
-        shares = idf / np.bincount(owners(asked.offsets), idf)[owners(asked.offsets)]
-        numbers, documents, scores = index.search(*_with_counters(asked.offsets, asked.keys, shares), limit)
-        needed = np.array([math.ceil(size * _SHARE_NEEDED) for size in np.diff(asked.offsets)])
-        is_enough = scores >= needed[numbers]
-        found.append((numbers[is_enough], documents[is_enough], scores[is_enough]))
-    numbers, documents, scores = map(np.concatenate, zip(*found, strict=True))
-    return numbers, documents, scores
+        asked = tokenize(queries, [language] * len(queries))
+        held = _document_terms(tokens, asked, frequencies)
+        index = InvertedIndex(*_ragged(held, np.array(tokens.languages) == language), pc.rank(ids).to_numpy())
+        wanted = _ragged(_query_terms(asked, frequencies), np.ones(len(asked), np.bool_))
+        numbers, rows, scores = index.search(*wanted, limit)
+        needed = np.ceil(2 * np.diff(count_terms(stems_of(asked)).offsets) / 3)
+        found.append(pa.table({"query": numbers, "row": rows, "score": scores}).filter(scores >= needed[numbers]))
+    return pa.concat_tables(found)
 
 
-def _with_counters(offsets: Array, keys: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """Gives each term a twin of weight 1, so that a search also counts the shared terms."""
-    twins = np.column_stack([keys, keys ^ np.uint64(1 << 40)])
-    return 2 * offsets, twins.ravel(), np.column_stack([weights, np.ones(len(keys))]).ravel()
+def _query_terms(queries: Tokens, frequencies: Frequencies) -> Iterator[Entries]:
+    bags = count_terms(stems_of(queries))
+    rows, holders = owners(bags.offsets), frequencies.look_up(bags.keys)[0]
+    idf = np.log1p((frequencies.documents - holders + 0.5) / (holders + 0.5))
+    yield rows, bags.keys, idf / np.bincount(rows, idf)[rows]
+    yield rows, bags.keys ^ _TWIN, np.ones(len(rows))
+    phrases, stems = ngrams_of(queries, _LONGEST_PHRASE), stems_of(queries)
+    rows = owners(phrases.offsets)
+    is_whole = (phrases.lengths > 1) & (phrases.first_tokens == stems.first_tokens[stems.offsets[rows]])
+    is_whole &= phrases.first_tokens + phrases.lengths - 1 == stems.first_tokens[stems.offsets[rows + 1] - 1]
+    yield rows[is_whole], phrases.keys[is_whole], np.ones(np.count_nonzero(is_whole))
+
+
+def _document_terms(documents: Tokens, queries: Tokens, frequencies: Frequencies) -> Iterator[Entries]:
+    """Only the terms that are made of the queries' words."""
+    is_asked = np.isin(documents.vocabulary.stem_keys, queries.vocabulary.stem_keys)
+    stems = stems_of(documents)
+    bags = count_terms(stems)
+    kept = is_asked[documents.words[stems.first_tokens[bags.firsts]]]
+    rows, keys, counts = owners(bags.offsets)[kept], bags.keys[kept], bags.counts[kept]
+    lengths = np.diff(stems.offsets) / max(frequencies.occurrences / frequencies.documents, 1)
+    yield rows, keys, counts / (counts + _K1 * (1 - _B + _B * lengths[rows]))
+    yield rows, keys ^ _TWIN, np.ones(len(rows))
+    phrases = ngrams_of(documents, _LONGEST_PHRASE, ~is_asked)
+    bags = count_terms(phrases)
+    kept = phrases.lengths[bags.firsts] > 1
+    yield owners(bags.offsets)[kept], bags.keys[kept], np.ones(np.count_nonzero(kept))
+
+
+def _ragged(entries: Iterable[Entries], is_wanted: Array) -> tuple[Array, Array, Array]:
+    """Offsets, keys and weights, as the index takes them, of the texts that `is_wanted` marks."""
+    rows, keys, weights = map(np.concatenate, zip(*entries, strict=True))
+    order = np.argsort(rows, kind="stable")
+    order = order[is_wanted[rows[order]]]
+    return offsets_of(np.bincount(rows[order], minlength=len(is_wanted))), keys[order], weights[order]
+
+
+def closest_matches(best: pa.Table) -> pa.Table:
+    """Of the `best_hits` among retrieved documents, those that match as many words as the twentieth does."""
+    queries, wholes = best["query"].to_numpy(), np.floor(best["score"].to_numpy())
+    is_last_needed = best["rank"].to_numpy() == _ENOUGH - 1
+    floors = np.zeros(queries.max(initial=0) + 1)
+    floors[queries[is_last_needed]] = wholes[is_last_needed]
+    return best.filter(wholes >= floors[queries])
 
 
 def best_hits(parts: Iterable[pa.Table], limit: int) -> pa.Table:

@@ -12,6 +12,7 @@ from keymatch.algorithms.arrays import Array, top_per_row
 from keymatch.algorithms.subtopics.results import Documents, Results
 from keymatch.algorithms.text.frequencies import Frequencies
 
+FEW_RESULTS = 20
 # A long document is read near its start and near the query, and keeps its best concepts: about a snippet's worth.
 _OPENING, _REACH, _CONCEPTS = 60, 20, 60
 # No word counts as rarer than this in other documents, so that weights do not grow with the corpus.
@@ -19,6 +20,9 @@ _RAREST = 1 / 2000
 # With this many other documents, their frequencies are half trusted.
 _HALF_TRUSTED = 200
 _PAIR_WEIGHT = 0.5
+# Long documents on one broad subject are all alike, so they join only at this multiple of their median similarity.
+_OVER_MEDIAN = 2.5
+_FEWEST_SHARERS = 5
 # A document whose cosines add up to much less than this has no real neighbours.
 _ISOLATION = 0.3
 
@@ -32,8 +36,6 @@ class Grouping:
     # The least mean similarity at which groups join; the second holds where there are no other documents.
     threshold: float = 0.011
     threshold_alone: float = 0.025
-    # Nor do they join below this multiple of the median similarity.
-    over_median: float = 1.5
     # The share of a document's similarities that it takes over from its neighbours.
     smoothing: float = 0.3
     # How steeply a group's rank falls with its likeness to a better group.
@@ -88,7 +90,9 @@ def key_concepts(results: Results, specificity: Specificity, grouping: Grouping)
     rows, columns = results.documents[np.append(words, seconds)], np.append(terms[words], len(weights) + pair_of)
     counts = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(results), len(weights) + len(pairs)))
     values = (1 + np.log(counts.data) / 2) * np.append(weights, pair_weights)[counts.indices]
-    kept, offsets = top_per_row(values, counts.indptr.astype(np.int64), _CONCEPTS)
+    # What a long document says about the query as a whole tells less than what sets it apart from the other results.
+    rarity = np.log1p(len(results) / np.maximum(np.bincount(counts.indices), _FEWEST_SHARERS))[counts.indices]
+    kept, offsets = top_per_row(values * rarity * np.sqrt(counts.data), counts.indptr.astype(np.int64), _CONCEPTS)
     return sparse.csr_array((values[kept], counts.indices[kept], offsets), counts.shape)
 
 
@@ -110,25 +114,28 @@ def _members(labels: Array) -> Array:
     return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
 
 
-def _group(cosines: Array, trust: float, grouping: Grouping) -> Array:
+def joining_threshold(results: Results, cosines: Array, trust: float, grouping: Grouping) -> float:
+    threshold = trust * grouping.threshold + (1 - trust) * grouping.threshold_alone
+    if results.are_long and len(results) > FEW_RESULTS:
+        return max(threshold, _OVER_MEDIAN * float(np.median(squareform(cosines, checks=False))))
+    return threshold
+
+
+def _group(cosines: Array, threshold: float) -> Array:
     """Average linkage, which cannot undo an early mistake; so each document then moves to its nearest group."""
     if len(cosines) == 1:
         return np.ones((1, 1))
-    threshold = trust * grouping.threshold + (1 - trust) * grouping.threshold_alone
-    pairs = squareform(cosines, checks=False)
-    # Where all documents are alike, as for a broad query, only more than the usual likeness makes a group.
-    threshold = max(threshold, grouping.over_median * np.median(pairs))
-    distances = np.maximum(1 - pairs, 0)
+    distances = np.maximum(1 - squareform(cosines, checks=False), 0)
     members = _members(fcluster(linkage(distances, "average"), 1 - threshold, "distance"))
     totals, others = members @ cosines, np.maximum(members.sum(axis=1, keepdims=True) - members, 1)
     pulls = np.where(totals > others * threshold / 2, totals / np.sqrt(others), 0)
     return _members(np.where(pulls.any(axis=0), pulls.argmax(axis=0), members.argmax(axis=0)))
 
 
-def find_senses(cosines: Array, trust: float, grouping: Grouping) -> Iterator[tuple[Documents, float]]:
+def find_senses(cosines: Array, threshold: float, grouping: Grouping) -> Iterator[tuple[Documents, float]]:
     """Groups, best first, each with its share of the results, less for its likeness to a better one."""
     size = len(cosines)
-    members = _group(cosines, trust, grouping)
+    members = _group(cosines, threshold)
     sizes = members.sum(axis=1)
     totals = members @ cosines @ members.T
     # A lone document has no cohesion to measure, so each group gets one imaginary pair of typical similarity.
