@@ -32,14 +32,14 @@ class Grouping:
     """The parameters that benchmarks/subtopics_accuracy.py chooses."""
 
     # Weight of a word that stands next to the query, as in "Boston Globe", on top of its weight as a word.
-    neighbour_weight: float = 2.0
+    neighbour_weight: float = 2.5
     # The least mean similarity at which groups join; the second holds where there are no other documents.
     threshold: float = 0.011
     threshold_alone: float = 0.025
     # The share of a document's similarities that it takes over from its neighbours.
     smoothing: float = 0.3
     # How steeply a group's rank falls with its likeness to a better group.
-    diversity: float = 5.0
+    diversity: float = 2.5
 
 
 @dataclass(frozen=True)
@@ -109,11 +109,6 @@ def similarities(vectors: sparse.csr_array, grouping: Grouping) -> Array:
     return smoothed
 
 
-def _members(labels: Array) -> Array:
-    """A row of ones and zeros for each group, in the order of their best documents."""
-    return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
-
-
 def joining_threshold(results: Results, cosines: Array, trust: float, grouping: Grouping) -> float:
     threshold = trust * grouping.threshold + (1 - trust) * grouping.threshold_alone
     if results.are_long and len(results) > FEW_RESULTS:
@@ -122,14 +117,12 @@ def joining_threshold(results: Results, cosines: Array, trust: float, grouping: 
 
 
 def _group(cosines: Array, threshold: float) -> Array:
-    """Average linkage, which cannot undo an early mistake; so each document then moves to its nearest group."""
+    """Average linkage: a row of ones and zeros for each group, in the order of their best documents."""
     if len(cosines) == 1:
         return np.ones((1, 1))
     distances = np.maximum(1 - squareform(cosines, checks=False), 0)
-    members = _members(fcluster(linkage(distances, "average"), 1 - threshold, "distance"))
-    totals, others = members @ cosines, np.maximum(members.sum(axis=1, keepdims=True) - members, 1)
-    pulls = np.where(totals > others * threshold / 2, totals / np.sqrt(others), 0)
-    return _members(np.where(pulls.any(axis=0), pulls.argmax(axis=0), members.argmax(axis=0)))
+    labels = fcluster(linkage(distances, "average"), 1 - threshold, "distance")
+    return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
 
 
 def find_senses(cosines: Array, threshold: float, grouping: Grouping) -> Iterator[tuple[Documents, float]]:
