@@ -109,8 +109,9 @@ def _find_hits(batch: Staged, plan: Staged, frequencies: list[Staged], census: S
         tokens, counts = load_batch(batch, census)[1], load_frequencies(frequencies)
         hits = retrieve(queries["text"], catalog["id"], tokens, counts, plan.facts["limit"])
     hits = hits.append_column("id", catalog["id"].take(hits["row"]))
-    reasons = pa.repeat("its query_id is not among the queries", len(strays))
-    rejects = pa.table([strays["source"], strays["position"], reasons], schema=REJECTS)
+    for name, value in (("reason", "its query_id is not among the queries"), ("side", "document")):
+        strays = strays.append_column(name, pa.repeat(value, len(strays)))
+    rejects = strays.select(REJECTS.names).cast(REJECTS)
     return Result(tables={"hits": hits, "rejects": rejects}, facts={"batch": batch.name})
 
 
