@@ -1,6 +1,7 @@
 """From Beam's command-line options to a pipeline on the right runner."""
 
 import argparse
+import itertools
 import os
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from apache_beam.options.pipeline_options import (
     PipelineOptions,
     SetupOptions,
     StandardOptions,
+    TestOptions,
     WorkerOptions,
 )
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
@@ -35,9 +37,16 @@ _FLINK_OPTIONS = (
 
 
 def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
+    # Beam's --dry_run needs a value, and takes any for true.
+    arguments = [
+        "--dry_run=true" if argument == "--dry_run" and following.startswith("-") else argument
+        for argument, following in itertools.pairwise([*arguments, "-"])
+    ]
     if unknown := unknown_options(arguments):
         raise UsageError(f"neither keymatch nor Beam knows {unknown[0]}")
-    options = PipelineOptions(list(arguments))
+    options = PipelineOptions(arguments)
+    testing = options.view_as(TestOptions)
+    testing.dry_run = str(testing.dry_run).lower() != "false"
     if runner_name(options) in _LOCAL:
         # DirectRunner would download Prism and open ports. This runner's threads share the process, and the kernels
         # release the GIL, so they use all cores.

@@ -35,6 +35,8 @@ def run_job(job: Job, run: Run) -> dict[str, Any]:
     A launch that does not wait for its job returns "job", "output" and "launch", which is "submitted" or "dry run".
     """
     options = pipeline_options(run.beam_arguments)
+    if not run.output:  # as from a variable that a script has not set
+        raise UsageError("the output folder's name is empty")
     output = files.absolute(run.output)
     inputs = {name: files.absolute(location) for name, location in job.inputs.items()}
     for location in (*inputs.values(), output):

@@ -177,9 +177,12 @@ def exclusive(folder: str) -> Iterator[None]:
         return
     import fcntl
 
-    if is_new := not os.path.exists(folder):
-        os.makedirs(folder, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        if is_new := not os.path.exists(folder):
+            os.makedirs(folder, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise OutputError(f"cannot write to {folder}: {error.strerror}") from None
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

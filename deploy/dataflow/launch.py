@@ -22,8 +22,9 @@ def command_line(parameters: Sequence[str]) -> list[str]:
     parser.add_argument("--options", default="")
     given, from_service = parser.parse_known_args(parameters)
 
-    inputs = {name: getattr(given, name) for name in JOBS[given.command].inputs}
-    if missing := [name for name, location in inputs.items() if not location]:
+    job = JOBS[given.command]
+    inputs = {name: getattr(given, name) for name in job.inputs if getattr(given, name)}
+    if missing := [name for name in job.inputs if name not in (*inputs, *job.optional_inputs)]:
         parser.error(f"{given.command} needs the parameter {missing[0]}")
     # The service may add options that this release of Beam does not know.
     if unknown := unknown_options(from_service):

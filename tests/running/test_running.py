@@ -16,7 +16,7 @@ from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineS
 from apache_beam.transforms.environments import EmbeddedPythonEnvironment
 
 import small_job
-from keymatch.schemas.errors import InputError, OutputError
+from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.transforms.staging import WORK_FOLDER, Workspace
 from small_job import contents_of, manifest_in, names_in, square, squares_in
 from support import ROOT
@@ -179,8 +179,18 @@ def test_a_local_run_opens_no_port_and_starts_no_process(out, between_stages, ar
 
 
 def test_a_dry_run_touches_nothing(tmp_path, out):
-    assert square([1], out, "--dry_run", "true")["launch"] == "dry run"
+    assert square([1], out, "--dry_run")["launch"] == square([1], out, "--dry_run", "true")["launch"] == "dry run"
     assert names_in(tmp_path) == []
+    assert square([1], out, "--dry_run=false") == manifest_in(out)
+
+
+def test_an_output_folder_that_cannot_be_made_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "file").touch()
+    with pytest.raises(OutputError, match="cannot write to"):
+        square([1], "file/out")
+    with pytest.raises(UsageError, match="empty"):
+        square([1], "")
 
 
 class LaterRunner(PipelineRunner):
