@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.sentences.cues import CUES
 from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.relevance import Relevance, share
@@ -13,17 +13,21 @@ _OPENING_SENTENCES = 2
 
 def features_of(form: Form, relevance: Relevance) -> dict[str, Array]:
     sentences = form.sentences
-    features = _place(sentences) | _looks(form) | _content(relevance)
+    features = _place(form) | _looks(form) | _content(relevance)
     for name in ("length", "centrality", "finished"):
         features[f"previous_{name}"], features[f"next_{name}"] = _neighbours(features[name], sentences)
     return features
 
 
-def _place(sentences: Sentences) -> dict[str, Array]:
+def _place(form: Form) -> dict[str, Array]:
+    sentences = form.sentences
     position, size = sentences.positions, sentences.document_sizes
+    # A text starts after its title, byline and date.
+    prose_before = offsets_of(form.is_prose)
+    from_start = prose_before[:-1] - prose_before[sentences.offsets[sentences.documents]]
     return {
         "position": 2 * (position + 0.5) / size - 1,
-        "near_start": 2 / (1 + position),
+        "near_start": 2 * form.is_prose / (1 + from_start),
         "near_end": 2 / (size - position),
     }
 
@@ -42,6 +46,7 @@ def _looks(form: Form) -> dict[str, Array]:
         **{f"authors_{name}": counts["authors"] * counts[name] > 0 for name in ("work", "finding")},
         "opens_in_lower_case": form.opens_in_lower_case,
         "finished": form.is_finished,
+        "prose": form.is_prose,
         **{f"in_{name}": marks for name, marks in form.in_section.items() if name != "back"},
     }
 

@@ -73,6 +73,7 @@ class Form:
         latest = np.maximum.accumulate(np.arange(len(sentences)) * ((opened > 0) | (sentences.positions == 0)))
         return {name: opened[latest] == number for number, name in enumerate(SECTIONS, 1)}
 
+    @functools.cached_property
     def is_prose(self) -> Array:
         """False for headings, fragments, captions, rows of tables, formulas and a paper's back matter.
 
@@ -85,7 +86,9 @@ class Form:
             ~self.opens_in_lower_case,
             (words > 1) & (words <= _LONGEST_SENTENCE) & (words > counts["stop_words"]),
             counts["numbers"] + counts["letters"] + counts["symbols"] < 0.4 * words,
-            (counts["stop_words"] >= 0.08 * words) | (words < 15),
+            (counts["stop_words"] >= 0.08 * words)
+            | (words < 15)
+            | (counts["numbers"] + counts["capitals"] < words / 4),
             ~np.asarray(pc.match_substring_regex(sentences.texts, _CAPTION)),
             ~self.in_section["back"],
         ):

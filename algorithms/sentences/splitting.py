@@ -1,7 +1,7 @@
 """Cuts texts into sentences: first into blocks by their layout, then each block with sentencex."""
 
+import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -12,16 +12,20 @@ import pyarrow.compute as pc
 import sentencex
 
 from keymatch.algorithms.arrays import Array, offsets_of, owners, ranks_within
+from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tokens import Tokens
 
 FULL_STOPS = ".!?…。！？．।॥؟۔։።"
 CLOSERS = "\"'”“’‘»«)]」』）"
 
+_LINE = re.compile(r"\S[^\n]*\s*|\s+")
 _LIST_ITEM = re.compile(r"\s*([-–—*•·▪◦#|>]+|\(?\w[.)]|\d+(\.\d+)*[.)])\s")
 _WRAPPED_LINE_LENGTHS = range(30, 200)
 _NUMBERING = re.compile(r"\s*([\d.]+|[IVX]+|\w)\.\s*$")
 # Where the library ends a sentence too early, the end written as a line break: Monsieur, and a quotation's particle.
 _REPAIRS = {"fr": re.compile(r"\b(MM?|Mme)\.\s*\n"), "ja": re.compile("[」』]\n(と|って|の|を|は|が|に|など)")}
+# The library reads an ideographic full stop before a digit or a Latin letter as part of a number or a name.
+_MISSED_END = re.compile("(?<=。)(?=[0-9A-Za-z])")
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
     pieces: list[str] = []
     counts = np.zeros(len(tokens), np.int64)
     for row, language in enumerate(tokens.languages):
-        lines, before = re.findall("[^\n]+\n?|\n", str(data[bounds[row] : bounds[row + 1]], "utf-8")), len(pieces)
+        lines, before = _LINE.findall(str(data[bounds[row] : bounds[row + 1]], "utf-8")), len(pieces)
         if per_line:
             pieces += lines
         else:
@@ -77,18 +81,23 @@ def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
     return _locate(tokens, pa.array(pieces, pa.large_string()), offsets_of(counts))
 
 
-def _blocks(lines: list[str]) -> Iterator[str]:
+def _blocks(lines: list[str]) -> list[str]:
     """Joins wrapped lines. Any other line break ends a sentence, as after a heading or an item of a list."""
-    bare = [line.strip() for line in lines]
-    full = [len(line) for line, following in pairwise(bare) if following and _is_cut_off(line)]
-    is_wrapped = sum(full) > 0.3 * sum(map(len, bare))
-    shortest_wrapped = 0.75 * sorted(full)[len(full) // 2] if is_wrapped else float("inf")
-    start = 0
-    for end, (line, following) in enumerate(pairwise([*bare, ""]), 1):
-        may_go_on = line and following and not _LIST_ITEM.match(following)
-        if not (may_go_on and (following[0].islower() or line[-1] == "," or len(line) >= shortest_wrapped)):
-            yield "".join(lines[start:end])
-            start = end
+    # The lines that another follows with no blank line between.
+    open_lines = {row: line.strip() for row, line in enumerate(lines[:-1]) if line.count("\n") == 1}
+    cut_off = sorted(len(line) for line in open_lines.values() if _is_cut_off(line))
+    is_wrapped = sum(cut_off) > 0.3 * sum(map(len, lines))
+    shortest_wrapped = 0.75 * cut_off[len(cut_off) // 2] if is_wrapped else math.inf
+    continuing = {
+        row + 1
+        for row, line in open_lines.items()
+        if (lines[row + 1][0].islower() or line.endswith(",") or len(line) >= shortest_wrapped)
+        and not _LIST_ITEM.match(lines[row + 1])
+    }
+    if not continuing:
+        return lines
+    starts = [row for row in range(len(lines) + 1) if row not in continuing]
+    return ["".join(lines[start:end]) for start, end in pairwise(starts)]
 
 
 def _is_cut_off(line: str) -> bool:
@@ -100,15 +109,17 @@ def _segment(block: str, language: str) -> list[str]:
         return [block]
     # The library drops some line breaks, and the pieces must add up to the text.
     pieces = sentencex.segment(language, block.replace("\n", " ").replace("\r", " "))
+    if language in SEGMENTED:
+        pieces = [part for piece in pieces for part in _MISSED_END.split(piece)]
     if len(pieces) > 1 and (language in _REPAIRS or len(pieces[0]) < 12):
-        return _rejoin(pieces, _REPAIRS.get(language, _NUMBERING))
+        return _rejoin(pieces, _REPAIRS.get(language))
     return pieces
 
 
-def _rejoin(pieces: list[str], false_end: re.Pattern[str]) -> list[str]:
+def _rejoin(pieces: list[str], false_end: re.Pattern[str] | None) -> list[str]:
     runs = [[pieces[0]]]
     for previous, piece in pairwise(pieces):
-        if _NUMBERING.match(previous) or false_end.search(f"{previous[-6:]}\n{piece[:2]}"):
+        if _NUMBERING.match(previous) or (false_end and false_end.search(f"{previous[-6:]}\n{piece[:2]}")):
             runs[-1].append(piece)
         else:
             runs.append([piece])

@@ -15,6 +15,7 @@ from keymatch.algorithms.sentences.splitting import Sentences, split_sentences
 from keymatch.algorithms.sentences.terms import TermDefinition
 from keymatch.algorithms.sentences.weights import WEIGHTS
 from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 from keymatch.schemas.tables.summarize import SENTENCES, SUMMARIES, TERMS
@@ -36,7 +37,7 @@ def summarize(
     stems = relevance.counted
     if scoring.terms != "stems":
         stems = SentenceTerms(TermDefinition("stems")(tokens), sentences)
-    chosen = select(order, form.is_prose() | summary.keep_fragments, stems, summary)
+    chosen = select(order, form.is_prose | summary.keep_fragments, stems, summary)
     return {
         "sentences": _sentence_table(ids, tokens, sentences, scores, order, chosen),
         "summaries": _summary_table(ids, tokens, sentences, chosen),
@@ -73,7 +74,7 @@ def _sentence_table(
 def _summary_table(ids: pa.Array, tokens: Tokens, sentences: Sentences, chosen: Array) -> pa.Table:
     offsets = offsets_of(chosen)[sentences.offsets]
     unwrapped = pc.replace_substring_regex(sentences.texts.filter(chosen), r"\s*[\r\n]\s*", " ")
-    spaces = pa.array(["" if language in ("ja", "zh") else " " for language in tokens.languages], pa.string())
+    spaces = pa.array(["" if language in SEGMENTED else " " for language in tokens.languages], pa.string())
     texts = pc.binary_join(pa.LargeListArray.from_arrays(offsets, unwrapped), spaces)
     words = np.diff(offsets_of(sentences.words * chosen)[sentences.offsets])
     return pa.table([ids, texts, np.diff(offsets), words, list(tokens.languages)], schema=SUMMARIES)
