@@ -23,7 +23,8 @@ _MARKS = {
     "symbols": "=|<>\\{}_^~*#@±\t",
 }
 # What may follow a full stop: closing marks, and citations such as [3] or a raised 12.
-_TRAILERS = CLOSERS + " \u00a0\u202f[,–-0123456789*_"
+_FINISHED = rf"[{FULL_STOPS}][{re.escape(CLOSERS)}\pZ\pN\[,–*_-]*$"
+_DECIMAL = r"\d\.\d+\)?$"
 _LONGEST_HEADING, _LONGEST_SENTENCE = 6, 100
 _CAPTION = r"(?i)^(fig(ure|ura|\.)?|tab(le|leau|elle|la|\.)|abb(ildung|\.))\s*S?\d+\s*([:.–—|-]\s|(?-i:\p{Lu}))"
 
@@ -58,8 +59,9 @@ class Form:
         first_words[has_words] = of_word[tokens.words[sentences.token_offsets[:-1][has_words]]]
         self.opens_with = dict(zip(names, first_words.T, strict=True))
         self.opens_in_lower_case = np.asarray(pc.match_substring_regex(sentences.texts, r"^\p{Ll}+[ ,]|^[,;:)\]]"))
-        last = pc.utf8_slice_codeunits(pc.utf8_rtrim(sentences.texts, _TRAILERS), -1)
-        self.is_finished = np.asarray(pc.match_substring_regex(last, f"[{re.escape(FULL_STOPS)}]"))
+        endings = pc.utf8_slice_codeunits(sentences.texts, -20)
+        self.is_finished = np.asarray(pc.match_substring_regex(endings, _FINISHED))
+        self.is_finished = self.is_finished & ~np.asarray(pc.match_substring_regex(endings, _DECIMAL))
         self.in_section = self._sections()
 
     def _sections(self) -> dict[str, Array]:
