@@ -69,6 +69,7 @@ _RULES = (
     (_OPENERS, "verb verb-s", "*", Tag.NOUN),  # the use
     ("noun", "verb", f"{_CLOSERS} preposition conjunction {_NOUNS} verb-s", Tag.NOUN),  # energy use in
     (f"{_NOUNS} edge conjunction", "verb verb-s", _CLOSERS, Tag.NOUN),  # price increases are
+    ("name", "verb-s", "edge", Tag.VERB),  # IL-6 rises.
     ("modal subject", "noun plural", "*", Tag.VERB),  # we report
     ("subject", "adjective", "*", Tag.VERB),  # we present
     ("to pronoun noun plural name adverb", "noun plural", "article", Tag.VERB),  # the paper reports a

@@ -1,8 +1,9 @@
 """One module per command. None imports Beam before it runs, so that help is quick."""
 
-from keymatch.commands import evaluate, subtopics, summarize
+from keymatch.commands import concepts, evaluate, subtopics, summarize
 
 COMMANDS = (
+    concepts.COMMAND,
     summarize.COMMAND,
     subtopics.COMMAND,
     evaluate.COMMAND,
