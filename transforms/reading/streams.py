@@ -57,8 +57,10 @@ def _unpacked(raw: Any) -> Any:
 def read_chunks(file: File, start: int = 0, stop: int | None = None, size: int = BATCH_BYTES) -> Iterator[bytes]:
     """Only a file that is not packed can be read from a `start`."""
     size = size if file.is_packed else min(size, file.size + 1)
+    # Unpacking asks for little at a time, and needs Beam's buffer; a part of a remote file is better off without.
+    open_file = files.open_binary if file.is_packed or files.is_local(file.path) else files.open_for_arrow
     try:
-        with files.open_binary(file.path) as raw:
+        with open_file(file.path) as raw:
             stream = _unpacked(raw) if file.is_packed else raw
             if start:
                 stream.seek(start)
