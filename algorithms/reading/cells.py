@@ -12,7 +12,7 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel, signed, unsigned
 
-MOST_CELLS = 1 << 21
+MOST_CELLS = 100_000
 _QUOTE, _SPACE, _LINE_FEED, _RETURN = b'" \n\r'
 
 
@@ -67,11 +67,13 @@ def _split(
                 after += 1
                 text[unsigned(size)] = byte
                 size += 1
+                if (byte != _QUOTE) & (byte > _RETURN):
+                    continue
                 if byte == _QUOTE:
                     is_quoted = data[after] != _QUOTE
                     size -= is_quoted
                     after += not is_quoted
-                elif byte <= _RETURN:
+                else:
                     breaks += byte == _LINE_FEED or (byte == _RETURN and data[after] != _LINE_FEED)
             while after < stop and data[after] == _SPACE:
                 after += 1

@@ -26,10 +26,9 @@ _TAGS, _ENTITIES = re.compile(_TAG), re.compile(_ENTITY)
 _CLOSED = re.compile(rf"</(?:{_NAME}:)?({_NAME})\s*+>")
 # Each search gives up at the next opening, so that unclosed ones cost no more than one pass.
 _NOT_PROSE = re.compile(
-    r"<!--(?:(?!<!--|-->).)*+-->|<!\[CDATA\[|\]\]>|<(?:!DOCTYPE|\?xml)[^<>]*+>"
-    rf"|<((?:{_NAME}:)?(?:script|style|tex-math|annotation))\b[^<>]*+>(?:(?!</?\1).)*+</\1>"
-    rf"|<(?:{_NAME}:)?title>\s*+abstract\W?</(?:{_NAME}:)?title>",
-    re.DOTALL | re.IGNORECASE,
+    r"<(?is:!--(?:(?!<!--|-->).)*+-->|(?:!DOCTYPE|\?xml)[^<>]*+>"
+    rf"|((?:{_NAME}:)?(?:script|style|tex-math|annotation))\b[^<>]*+>(?:(?!</?\1).)*+</\1>"
+    rf"|(?:{_NAME}:)?title>\s*+abstract\W?</(?:{_NAME}:)?title>)"
 )
 _MAY_FOLLOW = np.array([chr(byte).isalpha() or chr(byte) in "/!#" for byte in range(128)] + [False] * 128)
 _SCAN_BYTES = 1 << 18  # Fits the processor's cache.
@@ -57,6 +56,8 @@ def _strip_tags(text: str) -> str:
         return "\n\n" if name in _BLOCKS else " " if name in _GAPS else ""
 
     stripped = _TAGS.sub(replace, _NOT_PROSE.sub("", text))
+    if "<![CDATA[" in stripped:
+        stripped = stripped.replace("<![CDATA[", "").replace("]]>", "")
     return text if stripped == text else re.sub(r"\n\n\s+", "\n\n", stripped).strip()
 
 

@@ -3,12 +3,14 @@
 import functools
 import re
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pycld2
 import Stemmer
 import stopwordsiso
 
-from keymatch.algorithms.arrays import Utf8
+from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.text.segmenting import normalize_japanese
 
 FALLBACK = "en"
@@ -81,6 +83,10 @@ _CONTENT_WORDS = {
 
 _QUICK_SAMPLE, _FULL_SAMPLE, _SAMPLE_PIECES = 384, 9000, 3
 _FEWEST_BYTES = 24
+_ENGLISH_PIECE = 320
+# Three words, of which the last is English alone: "of" is also Dutch, and "to" Polish.
+_ONLY_ENGLISH = "[Tt]he|and|with|that|which|[Tt]his|were|from|have|been|[Tt]hese|their|between"
+_ENGLISH_WORDS = rf"(?s)(?: (?:{_ONLY_ENGLISH}|of|to) .*){{2}} (?:{_ONLY_ENGLISH}) "
 # The detector refuses control characters and non-characters.
 _REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
@@ -113,9 +119,26 @@ def stem(words: list[str], language: str) -> list[str]:
 
 def detect_languages(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:
     """Each text's language; None where it is too short or too mixed to tell."""
-    utf8 = Utf8.of(texts)
-    data, bounds = memoryview(utf8.data.data), utf8.offsets.tolist()
-    return [_detect(data[bounds[row] : bounds[row + 1]]) for row in range(len(texts))]
+    array = one_chunk(texts).cast(pa.large_binary())
+    _, offset_buffer, data = array.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[array.offset : array.offset + len(array) + 1]
+    data = data or pa.py_buffer(b"")
+    view, bounds = memoryview(data), offsets.tolist()
+    return [
+        "en" if is_english else _detect(view[bounds[row] : bounds[row + 1]])
+        for row, is_english in enumerate(_is_plainly_english(data, offsets).tolist())
+    ]
+
+
+def _is_plainly_english(data: pa.Buffer, offsets: Array) -> Array:
+    """Whether the middle of each third has English function words: the detector costs far more, and holds the GIL."""
+    stride = np.diff(offsets)[:, None] // _SAMPLE_PIECES
+    size = np.minimum(stride, _ENGLISH_PIECE)
+    starts = offsets[:-1, None] + stride * np.arange(_SAMPLE_PIECES) + (stride - size) // 2
+    edges = np.append(np.stack([starts, starts + size], axis=-1), offsets[-1])
+    pieces = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data])
+    found = pc.match_substring_regex(pieces.take(np.arange(0, len(pieces), 2)), _ENGLISH_WORDS)
+    return found.to_numpy(zero_copy_only=False).reshape(-1, _SAMPLE_PIECES).all(axis=1)
 
 
 def _detect(text: memoryview) -> str | None:

@@ -275,3 +275,9 @@ def test_side_tables_are_typed(write):
 
 def test_a_word_list_has_an_entry_per_line(write):
     assert read_word_list(str(write("stop", " été\r\n\r\nC# code \r\n".encode("utf-16")))) == ["été", "C# code"]
+
+
+def test_a_few_english_words_do_not_make_a_text_english(read, write):
+    french = "Les marées de la mer du Nord suivent la lune, et les pêcheurs les suivent depuis des siècles. "
+    text = french * 6 + "The tides and the moon with the sea. " + french * 6
+    assert read(write("a.txt", text)).records[0]["language"] == "fr"

@@ -1,5 +1,6 @@
 """Finds the wanted columns among a file's own, in any letter case."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ _TEXTS = {
     "abstract": [*_ABSTRACTS, "text", "content contents description"],
     "query": ["query", "text"],
 }
-_MOST_LISTED = 30
+_MOST_LISTED, _LONGEST_NAME = 30, 1000
 
 
 class MissingColumnError(UnreadableError):
@@ -53,7 +54,7 @@ def wanted_in(collection: Collection) -> list[Wanted]:
 
 def choose(wanted: Iterable[Wanted], header: Sequence[str]) -> dict[str, int]:
     """Each role's place in the header."""
-    keys, places = [_key(name) for name in header], {}
+    keys, places = [_key(name[:_LONGEST_NAME]) for name in header], {}
     for column in wanted:
         for names in column.names:
             accepted = {_key(name) for name in names}
@@ -82,6 +83,7 @@ def find_header(wanted: Sequence[Wanted], rows: Sequence[Sequence[str]]) -> tupl
     raise min(errors)[2] if errors else MissingColumnError("it has no header")
 
 
+@functools.lru_cache(maxsize=1024)
 def _key(name: str) -> str:
     return re.sub(r"[\s_\ufeff-]", "", name).casefold()
 

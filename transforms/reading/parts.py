@@ -35,7 +35,7 @@ def records(file: File, columns: Mapping[str, Any], positions: Any, problems: An
 def array_of(values: Sequence[Any]) -> pa.Array:
     """Strings; or lists of strings, if any value is a list."""
     if list not in set(map(type, values)):
-        return pa.array(map(_string, values), pa.large_string(), size=len(values))
+        return pa.array(list(map(_string, values)), pa.large_binary()).view(pa.large_string())
     lists = [value if value is None or isinstance(value, list) else [value] for value in values]
     return pa.array([items and [_string(one) or b"" for one in items] for items in lists], pa.list_(pa.large_string()))
 

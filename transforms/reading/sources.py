@@ -111,7 +111,7 @@ def _cut(whole: Part, wanted: Sequence[Wanted]) -> list[Part]:
 def _joined(parts: Sequence[Part]) -> tuple[Part, ...]:
     """Neighbours in one file become one part, so that it is opened once."""
     runs = (list(run) for _, run in itertools.groupby(parts, lambda part: part.file))
-    return tuple(dataclasses.replace(run[0], stop=run[-1].stop, weight=sum(one.weight for one in run)) for run in runs)
+    return tuple(dataclasses.replace(run[0], stop=run[-1].stop) if len(run) > 1 else run[0] for run in runs)
 
 
 def _as_table_if_it_is_one(file: File, collection: Collection) -> File:

@@ -64,6 +64,7 @@ def read_header(part: Part, wanted: Sequence[Wanted], depth: int = HEADER_ROWS) 
             headers.append(
                 Header(rows.lines[row], encoding, separator, rows.offsets[row + 1] - rows.offsets[row], places)
             )
+            depth = row + 1  # Another separator need not look further down.
         except MissingColumnError as error:
             # The likeliest separator is the one that divides the most rows.
             errors.append((np.count_nonzero(rows.widths[:depth] > 1), error))
@@ -84,7 +85,7 @@ def _blocks(part: Part, header: Header) -> Iterator[tuple[int, Rows]]:
             if not rows.bytes_read and (is_last or len(rest) > RECORD_BYTES):
                 raise UnreadableError(f"the row at line {before + 1} is {TOO_LARGE} or {MOST_CELLS:,} cells")
             rest = rest[rows.bytes_read :]
-            unfinished = len(rest) if len(rest) < _CUT_BYTES or not rows.bytes_read else 0
+            unfinished = 0 if rows.bytes_read else len(rest)
             if rows.bytes_read:
                 yield before, rows
                 before += rows.lines_read

@@ -1,0 +1,59 @@
+"""Reading from an object store: a Beam file system that keeps its objects in a dictionary."""
+
+import gzip
+import io
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from apache_beam.io.filesystem import FileMetadata, FileSystem
+
+OBJECTS = {}
+
+
+class MemoryStore(FileSystem):
+    @classmethod
+    def scheme(cls):
+        return "memory"
+
+    def has_dirs(self):
+        return False
+
+    def exists(self, path):
+        return path in OBJECTS
+
+    def metadata(self, path):
+        return FileMetadata(path, len(OBJECTS[path]), 1.0)
+
+    def _list(self, prefix):
+        return [self.metadata(path) for path in OBJECTS if path.startswith(prefix)]
+
+    def open(self, path, *_, **__):
+        return io.BytesIO(OBJECTS[path])
+
+    join = split = mkdirs = create = copy = rename = size = last_updated = checksum = delete = None
+
+
+@pytest.mark.parametrize(
+    ("location", "ids"),
+    [
+        ("in [1]", ["1", "2", "3", "sub/d"]),
+        ("in [1]/", ["1", "2", "3", "sub/d"]),
+        ("in [1]/*.csv*", ["1", "2"]),
+        ("in [1]/a.csv", ["1"]),
+        ("in [1]/sub/d.txt", ["d"]),
+    ],
+)
+def test_objects_prefixes_and_globs(location, ids, read):
+    pq.write_table(pa.table({"id": ["3"], "text": ["words"]}), parquet := io.BytesIO())
+    contents = {
+        "in [1]/": b"",
+        "in [1]/a.csv": b"id,text\n1,words",
+        "in [1]/b.csv.gz": gzip.compress(b"id,text\n2,words"),
+        "in [1]/c.parquet": parquet.getvalue(),
+        "in [1]/sub/d.txt": b"words",
+        "in [1]/.hidden/e.txt": b"words",
+        "in [1] too/f.txt": b"words",
+    }
+    OBJECTS.update({f"memory://bucket/{name}": content for name, content in contents.items()})
+    assert read(f"memory://bucket/{location}").texts == dict.fromkeys(ids, "words")
