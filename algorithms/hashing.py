@@ -54,6 +54,17 @@ def slots_for(entries: int) -> Array:
 
 
 @kernel
+def table_within(room: Array, entries: int) -> Array:
+    """An empty table at the start of a larger one. The smallest that fits stays in the processor's cache."""
+    width = 32
+    while width < 4 * entries:
+        width *= 2
+    slots = room[:width]
+    slots.fill(0)
+    return slots
+
+
+@kernel
 def _home(slots: Array, key: np.uint64) -> np.uint64:
     return (key >> unsigned(28)) & unsigned(len(slots) - 2)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, ranges
-from keymatch.algorithms.hashing import extend_key, slot_of, slots_for, string_keys
+from keymatch.algorithms.hashing import extend_key, slot_of, slots_for, string_keys, table_within
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.lexicon import CONTENT, STOP
 from keymatch.algorithms.text.tokens import Tokens
@@ -53,8 +53,13 @@ def phrases_at(tokens: Tokens, offsets: Array, keys: Array, first_tokens: Array,
 def phrase_keys(labels: pa.Array | pa.ChunkedArray) -> Array:
     """The keys of phrases that are given as their labels: stems joined by spaces."""
     stems = pc.split_pattern(one_chunk(labels), " ")
-    keys = np.empty(len(labels), np.uint64)
-    _fold_keys(string_keys(stems.values), stems.offsets.to_numpy().astype(np.int64), keys)
+    return fold_keys(string_keys(stems.values), stems.offsets.to_numpy().astype(np.int64))
+
+
+def fold_keys(stem_keys: Array, offsets: Array) -> Array:
+    """The keys of phrases that are given as their stems' keys."""
+    keys = np.empty(len(offsets) - 1, np.uint64)
+    _fold_keys(stem_keys, offsets, keys)
     return keys
 
 
@@ -148,12 +153,7 @@ def _count(
 ) -> None:
     size = unsigned(0)
     for text in range(len(offsets) - 1):
-        # The smallest table that fits stays in the processor's cache.
-        width = 32
-        while width < 4 * (term_offsets[text + 1] - term_offsets[text]):
-            width *= 2
-        slots = room[:width]
-        slots.fill(0)
+        slots = table_within(room, term_offsets[text + 1] - term_offsets[text])
         for position in range(unsigned(term_offsets[text]), unsigned(term_offsets[text + 1])):
             slot = slot_of(slots, keys[position])
             is_new = slots[slot] == 0

@@ -1,8 +1,10 @@
 """One module per command. None imports Beam before it runs, so that help is quick."""
 
-from keymatch.commands import concepts, evaluate, subtopics, summarize
+from keymatch.commands import concepts, evaluate, match, subtopics, summarize
 
 COMMANDS = (
+    match.MATCH,
+    match.AUDIT,
     concepts.COMMAND,
     summarize.COMMAND,
     subtopics.COMMAND,

@@ -12,6 +12,7 @@ from keymatch.schemas.settings.evaluate import EvaluateSettings
 
 _EVALUATORS = {
     "match": "links",
+    "audit": "links",
     "concepts": "keyphrases",
     "summarize": "sentences",
     "subtopics": "subtopics",

@@ -1,0 +1,70 @@
+"""How common each term is in the two collections, and abstracts described in that light."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array, offsets_of, ranges
+from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.text.frequencies import Frequencies
+
+
+@dataclass(frozen=True)
+class Background:
+    documents: Frequencies  # of stems
+    abstracts: Frequencies  # of runs; one that is absent occurs in one abstract at most
+    texts: int  # distinct texts on both sides
+
+    @property
+    def abstract_words(self) -> float:
+        """About half of all runs are single words."""
+        return max(self.abstracts.occurrences / 2, 1)
+
+    def of_stems(self, keys: Array) -> tuple[Array, Array]:
+        """Each stem's share of all words, and its IDF. Both sides count, as either may be a single text."""
+        documents, in_documents = self.documents.look_up(keys)
+        abstracts, in_abstracts = self.abstracts.look_up(keys)
+        rates = (in_documents + np.maximum(in_abstracts, 1)) / (self.documents.occurrences + self.abstract_words)
+        return rates, np.log1p(self.texts / (documents + np.maximum(abstracts, 1)))
+
+
+@dataclass(frozen=True)
+class AbstractTerms:
+    """Abstract `a` owns the distinct runs `offsets[a]:offsets[a + 1]`, in order of first occurrence."""
+
+    offsets: Array
+    keys: Array
+    sizes: Array
+    counts: Array
+    rates: Array  # share of the corpus's words
+    rarities: Array  # IDF of the first stem; negative for a number
+    holders: Array  # abstracts that have it
+
+    @classmethod
+    def of(cls, stream: Stream, background: Background, longest: int) -> "AbstractTerms":
+        bags = TermBags.of(stream, longest)
+        word_rates, word_rarities = background.of_stems(stream.stem_keys)
+        first, last = stream.words.take(bags.firsts), stream.words.take(bags.firsts + bags.sizes - 1)
+        holders = np.maximum(background.abstracts.look_up(bags.keys)[0], 1)
+        # Counting every pair of every document would double the job's time. Its words' rates and its use in other
+        # abstracts tell as much.
+        pair_rates = 3 * word_rates[first] * word_rates[last] + (holders - 0.7) / (2 * background.abstract_words)
+        rates = np.where(bags.sizes == 1, word_rates[first], pair_rates)
+        rarities = np.where(stream.is_number, -word_rarities, word_rarities)[first]
+        counts = np.minimum(bags.counts, np.iinfo(np.uint16).max).astype(np.uint16)
+        return cls(bags.offsets, bags.keys, bags.sizes, counts, rates, rarities, holders)
+
+    def per_term(self) -> tuple[Array, ...]:
+        return self.keys, self.sizes, self.counts, self.rates, self.rarities, self.holders
+
+    def take(self, rows: Array) -> "AbstractTerms":
+        if len(rows) == len(self.offsets) - 1:
+            return self
+        lengths = np.diff(self.offsets)[rows]
+        kept = ranges(self.offsets[rows], lengths)
+        return AbstractTerms(offsets_of(lengths), *(array[kept] for array in self.per_term()))
+
+    @classmethod
+    def concatenate(cls, parts: list["AbstractTerms"]) -> "AbstractTerms":
+        offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+        return cls(offsets, *map(np.concatenate, zip(*(part.per_term() for part in parts), strict=True)))

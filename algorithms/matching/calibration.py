@@ -1,0 +1,135 @@
+"""The odds that a pair belongs together, calibrated on the run itself, without labels.
+
+A logistic model fitted on other corpora gives a first guess. Since an item has one partner at most, most rivals of
+a strong edge are known non-matches: they show what a near miss looks like in this corpus. Expectation-maximisation
+refits the model to them, and learns how many items have a partner. A prior holds small runs to the first guess.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching import fitted
+from keymatch.algorithms.matching.beliefs import propagate_beliefs, sigmoid
+from keymatch.algorithms.matching.evidence import likelihood_score
+from keymatch.algorithms.matching.graph import Graph, best_edges
+
+_NEIGHBOURS = 4
+_MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
+_HOPELESS = -12  # log odds
+_ROUNDS, _STEPS_PER_ROUND = 3, 4
+_WEIGHT_PRECISION, _INTERCEPT_PRECISION = 5.0, 0.3
+_MOST_FITTED_EDGES = 60_000
+
+
+@dataclass(frozen=True)
+class Model:
+    """Log odds of an edge, when half of the items have a partner: weights · (features - means) / scales + intercept."""
+
+    means: Array
+    scales: Array
+    weights: Array
+    intercept: float
+
+    def standardise(self, features: Array) -> Array:
+        return (features - self.means) / self.scales
+
+
+_MEANS, _SCALES, _WEIGHTS = np.array([*fitted.FEATURES.values()]).T
+GENERAL_MODEL = Model(_MEANS, _SCALES, _WEIGHTS, fitted.INTERCEPT)
+
+
+def edge_features(
+    graph: Graph, evidence: Array, is_linked: Array, edges: Array | slice = slice(None)
+) -> dict[str, Array]:
+    scores = likelihood_score(evidence)
+    near_document, near_abstract = _neighbour_scores(graph, scores, is_linked, edges)
+    found = evidence[edges]
+    return {
+        "near_document": near_document,
+        "near_abstract": near_abstract,
+        **{name: found[name] for name in ("word_likelihood", "stem_likelihood", "pair_likelihood")},
+        **{name: found[name] for name in ("stems_found", "rarity_found", "cosine", "abstract_rarity")},
+        **{name: np.sqrt(found[name]) for name in ("pairs_found", "rare_pairs_found", "passages")},
+        **{name: np.log1p(found[name]) for name in ("repeats_missing", "numbers_missing")},
+        **{name: np.log1p(found[name]) for name in ("abstract_words", "document_mass")},
+    }
+
+
+def _neighbour_scores(graph: Graph, scores: Array, is_linked: Array, edges: Array | slice) -> list[Array]:
+    """The mean score of the best other non-matches at each end. Where a topic is crowded, a high score says less."""
+    unlinked, sums, counts = np.where(is_linked, -np.inf, scores), [], []
+    for items, count in graph.sides():
+        best = best_edges(items, count, unlinked, _NEIGHBOURS + 1)
+        best_scores, own = np.append(scores, 0)[best], items[edges]
+        # Of one more than are needed, leave out the edge itself or else the weakest.
+        left_out = np.maximum(unlinked[edges], best_scores[own, -1])
+        sums.append(best_scores.sum(axis=1)[own] - left_out)
+        counts.append(np.minimum((best >= 0).sum(axis=1)[own] - ~is_linked[edges], _NEIGHBOURS))
+    missing = _MISSING_NEIGHBOUR * (sums[0] + sums[1]) / np.maximum(counts[0] + counts[1], 1)
+    return [(total + (_NEIGHBOURS - count) * missing) / _NEIGHBOURS for total, count in zip(sums, counts, strict=True)]
+
+
+def newton_step(
+    features: Array, chances: Array, log_odds: Array, weights: Array, precision: Array, counts: Array
+) -> Array:
+    """One bounded step of logistic regression on soft labels; `log_odds` are those under the present `weights`."""
+    predicted = sigmoid(log_odds)
+    curvature = (features.T * (counts * predicted * (1 - predicted))) @ features + np.diag(precision)
+    step = np.linalg.solve(curvature, features.T @ (counts * (chances - predicted)) - precision * weights)
+    return weights + step / max(1, np.abs(step).max() / 2)
+
+
+def base_rate(pairs: float, sizes: tuple[int, int]) -> float:
+    """What the share of matched items adds to the log odds of an edge that is looked at alone."""
+    return float(np.log((pairs + 1) / (min(sizes) + 1)))
+
+
+def _prior(pairs: float, sizes: tuple[int, int]) -> float:
+    """What it adds to the log odds that two items belong together rather than both being orphans."""
+    orphans = np.maximum(np.array(sizes) - pairs, 0) + 1
+    return float(np.log(max(sizes) * (pairs + 1) / orphans.prod()))
+
+
+def calibrate(
+    graph: Graph, evidence: Array, sizes: tuple[int, int], known: Array, complete: bool, model: Model = GENERAL_MODEL
+) -> tuple[Array, float]:
+    """Each edge's log odds against both its ends being orphans, and the expected number of pairs.
+
+    `sizes` count the distinct texts of each side. `known` adds log odds from outside the texts.
+    """
+    scores = likelihood_score(evidence)
+    is_linked = scores > np.maximum(*graph.rival_weights(scores))
+    guess = _first_guess(graph, evidence, is_linked, model)
+    open_edges = np.flatnonzero((guess + known > _HOPELESS) | is_linked)
+    contest, known_open = graph.take(open_edges), known[open_edges]
+    sample = np.arange(0, len(open_edges), 1 + len(open_edges) // _MOST_FITTED_EDGES)
+    precision = np.append(np.full(len(model.weights), _WEIGHT_PRECISION), _INTERCEPT_PRECISION)
+    pairs, shift, centre = min(sizes) * (1 if complete else 0.5), np.zeros(len(precision)), None
+    for _ in range(_ROUNDS):
+        features = model.standardise(np.column_stack([*edge_features(graph, evidence, is_linked, open_edges).values()]))
+        general = features @ model.weights + model.intercept
+        if centre is None:
+            # Around the doubtful edges, a change of weights leaves the threshold where it is.
+            doubt = sigmoid(general) * sigmoid(-general) + 1e-9
+            centre = doubt @ features / max(doubt.sum(), 1e-9)
+        features = np.column_stack([features - centre, np.ones(len(features))])
+        for _ in range(_STEPS_PER_ROUND):
+            own = general + features @ shift
+            chances = propagate_beliefs(contest, own + known_open + _prior(pairs, sizes))
+            pairs = min(sizes) if complete else chances.sum()
+            alone = own[sample] + base_rate(pairs, sizes)
+            shift = newton_step(features[sample], chances[sample], alone, shift, precision, np.ones(len(sample)))
+        is_linked[open_edges] = chances > 0.5
+    guess[open_edges] = general + features @ shift
+    return guess + known + _prior(pairs, sizes), pairs
+
+
+def _first_guess(graph: Graph, evidence: Array, is_linked: Array, model: Model) -> Array:
+    guess = np.full(len(graph), model.intercept - model.weights @ (model.means / model.scales))
+    for column, weight in zip(
+        edge_features(graph, evidence, is_linked).values(), model.weights / model.scales, strict=True
+    ):
+        guess += weight * column
+    return guess

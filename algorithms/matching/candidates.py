@@ -1,0 +1,50 @@
+"""The capped search for each document's few candidate abstracts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.background import AbstractTerms
+from keymatch.algorithms.matching.index import InvertedIndex
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How wide a search goes."""
+
+    # Terms of more abstracts than this are not followed, so a document's cost does not grow with the corpus.
+    most_holders: int
+    candidates: int
+    every_term: bool = False  # rather than the key-concepts alone
+
+
+FIRST_SEARCH = Reach(most_holders=50, candidates=8)
+# The paper scores every pair, and its F1 is far from the search's order.
+PAPER_SEARCH = Reach(most_holders=1000, candidates=32)
+
+
+def wider_search(abstracts: int, leftovers: int) -> Reach:
+    """The fewer abstracts are left, the commoner the terms that can be followed at the same cost."""
+    return Reach(most_holders=150 * abstracts // max(leftovers, 1), candidates=8, every_term=True)
+
+
+class AbstractIndex:
+    """One shard of the abstracts. `numbers` are their places in the whole collection."""
+
+    def __init__(self, terms: AbstractTerms, numbers: Array, groups: Array, reach: Reach) -> None:
+        self.terms, self.numbers, self.reach = terms, numbers, reach
+        followed = np.flatnonzero(terms.holders <= reach.most_holders)
+        offsets = np.searchsorted(followed, terms.offsets)
+        lengths = np.repeat(np.diff(terms.offsets).astype(np.float32), np.diff(offsets))
+        weights = np.sqrt(terms.counts.take(followed) / lengths) / np.log(2 + terms.holders.take(followed))
+        self._index = InvertedIndex(offsets, _within(terms.keys.take(followed), offsets, groups), weights, numbers)
+
+    def search(self, offsets: Array, keys: Array, weights: Array, groups: Array) -> tuple[Array, Array, Array]:
+        """Rows of the documents, rows of their candidates, and the strength of each."""
+        return self._index.search(offsets, _within(keys, offsets, groups), weights, self.reach.candidates)
+
+
+def _within(keys: Array, offsets: Array, groups: Array) -> Array:
+    """Gives each group its own terms, so that a search never leaves it. Group keys are even, so keys stay odd."""
+    return keys ^ np.repeat(groups, np.diff(offsets)) if groups.any() else keys

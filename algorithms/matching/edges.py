@@ -1,0 +1,101 @@
+"""From a batch of documents and a shard of the abstracts to scored edges."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from keymatch.algorithms.arrays import Array, offsets_of, ranges
+from keymatch.algorithms.matching.background import Background
+from keymatch.algorithms.matching.candidates import AbstractIndex
+from keymatch.algorithms.matching.evidence import EVIDENCE, likelihood_score, weigh_evidence
+from keymatch.algorithms.matching.graph import Graph, Pairs, best_edges, pair_codes, pairs_of
+from keymatch.algorithms.matching.key_concepts import KeyConcepts, term_scores
+from keymatch.algorithms.matching.overlap import measure_overlap
+from keymatch.algorithms.matching.stream import Stream, TermBags
+
+# An edge is settled if the best rival at each end scores less than this share of it.
+_CLEAR_LEAD = 0.7
+
+
+@dataclass(frozen=True)
+class Documents:
+    stream: Stream
+    concepts: KeyConcepts
+    numbers: Array
+    groups: Array
+
+
+@dataclass(frozen=True)
+class Edges:
+    documents: Array  # numbers
+    abstracts: Array
+    strengths: Array  # in the search; infinite for a pair that was asked for
+    f1: Array
+    precision: Array
+    recall: Array
+    evidence: Array
+
+    def arrays(self) -> tuple[Array, ...]:
+        return self.documents, self.abstracts, self.strengths, self.f1, self.precision, self.recall, self.evidence
+
+    def take(self, edges: Array) -> "Edges":
+        return Edges(*(array.take(edges) for array in self.arrays()))
+
+    @classmethod
+    def none(cls) -> "Edges":
+        return cls(*(np.zeros(0, kind) for kind in (np.int32, np.int32, *[np.float32] * 4, EVIDENCE)))
+
+    @classmethod
+    def concatenate(cls, parts: list["Edges"]) -> "Edges":
+        return cls(*map(np.concatenate, zip(*(part.arrays() for part in parts), strict=True)))
+
+    def strongest(self, limit: int) -> Array:
+        """What one search of all shards would have found: each document's best edges, and those asked for."""
+        order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")
+        rows, strengths = np.unique(self.documents[order], return_inverse=True)[1], self.strengths[order]
+        best = best_edges(rows, rows.max(initial=0) + 1, strengths, limit)
+        return order[np.union1d(best[best >= 0], np.flatnonzero(np.isinf(strengths)))]
+
+
+def find_edges(
+    documents: Documents, rows: Array, index: AbstractIndex, background: Background, required: Pairs
+) -> tuple[Edges, Array]:
+    """The edges of the documents in `rows`, and each edge's `Overlap.shared`.
+
+    `required` are pairs of numbers that get an edge in any case, if this batch and this shard hold them.
+    """
+    stream, concepts = documents.stream.take(rows), documents.concepts
+    bags = TermBags.of(stream)
+    if index.reach.every_term:
+        query = bags.offsets, bags.keys, term_scores(stream, bags, background.documents, everything=True) + 1e-6
+    else:
+        lengths = np.diff(concepts.offsets)[rows]
+        own = ranges(concepts.offsets[rows], lengths)
+        query = offsets_of(lengths), concepts.keys[own], concepts.scores[own]
+    found = index.search(*query, documents.groups[rows])
+
+    asked = _rows_of(required[0], documents.numbers[rows]), _rows_of(required[1], index.numbers)
+    is_here = (asked[0] >= 0) & (asked[1] >= 0)
+    codes = np.concatenate([pair_codes(asked[0][is_here], asked[1][is_here]), pair_codes(found[0], found[1])])
+    codes, firsts = np.unique(codes, return_index=True)
+    strengths = np.concatenate([np.full(is_here.sum(), np.inf, np.float32), found[2]])[firsts]
+    searched, abstracts = pairs_of(codes)
+
+    evidence = weigh_evidence(stream, bags, background, index.terms, (searched, abstracts))
+    overlap = measure_overlap(concepts, index.terms, (rows[searched].astype(np.int32), abstracts))
+    ends = documents.numbers[rows[searched]], index.numbers[abstracts]
+    return Edges(*ends, strengths, overlap.f1, overlap.precision, overlap.recall, evidence), overlap.shared
+
+
+def _rows_of(wanted: Array, numbers: Array) -> Array:
+    """Where each wanted number is among `numbers`, or -1."""
+    return pc.index_in(wanted, pa.array(numbers)).fill_null(-1).to_numpy() if len(wanted) else wanted
+
+
+def settled_edges(graph: Graph, evidence: Array) -> Array:
+    """Marks the edges so far ahead of their rivals that their ends need no wider search."""
+    scores = likelihood_score(evidence)
+    rivals = graph.rival_weights(scores)
+    return (np.maximum(*rivals) < _CLEAR_LEAD * scores) & (evidence["rarity_found"] > _CLEAR_LEAD)

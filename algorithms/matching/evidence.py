@@ -1,0 +1,125 @@
+"""What a document and an abstract have in common, and what the document lacks."""
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.hashing import slot_of, slots_for, table_within
+from keymatch.algorithms.kernels import kernel, signed, unsigned
+from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.matching.graph import Pairs
+from keymatch.algorithms.matching.stream import Stream, TermBags
+
+# Shares are of the abstract's content words.
+EVIDENCE = np.dtype(
+    [
+        (name, np.float32)
+        for name in (
+            "word_likelihood",  # mean of log(1 + p(stem | document) / p(stem | corpus))
+            "stem_likelihood",  # the same, with each distinct stem counted once
+            "pair_likelihood",  # the same for pairs of adjacent stems
+            "stems_found",  # share of the distinct stems
+            "rarity_found",  # the same, weighted by IDF
+            "repeats_missing",  # IDF of the stems that the abstract repeats and the document lacks
+            "numbers_missing",  # IDF of the numbers that the document lacks
+            "pairs_found",
+            "rare_pairs_found",  # each pair divided by the abstracts that have it
+            "passages",  # pairs found close to the pair before: longer shared phrases
+            "cosine",  # of the TF-IDF vectors
+            "abstract_rarity",
+            "abstract_words",
+            "document_mass",
+        )
+    ]
+)
+_CLOSE = 8  # words
+
+
+def likelihood_score(evidence: Array) -> Array:
+    return evidence["word_likelihood"] + evidence["pair_likelihood"] / 2
+
+
+def weigh_evidence(
+    stream: Stream, bags: TermBags, background: Background, abstracts: AbstractTerms, pairs: Pairs
+) -> Array:
+    """EVIDENCE for pairs of rows, which come sorted by document."""
+    evidence = np.zeros(len(pairs[0]), EVIDENCE)
+    rarities = background.of_stems(stream.stem_keys)[1]
+    _weigh(
+        (bags.offsets, bags.keys, bags.firsts, bags.sizes, bags.weights, bags.masses),
+        (stream.words, rarities),
+        (abstracts.offsets, *abstracts.per_term()),
+        pairs,
+        slots_for(int(np.diff(bags.offsets).max(initial=0))),
+        evidence,
+    )
+    return evidence
+
+
+@kernel
+def _weigh(
+    documents: tuple[Array, ...],
+    vocabulary: tuple[Array, ...],
+    abstracts: tuple[Array, ...],
+    pairs: tuple[Array, ...],
+    room: Array,
+    evidence: Array,
+) -> None:
+    offsets, keys, firsts, sizes, weights, masses = documents
+    words, rarities = vocabulary
+    slots, norm = room, 0.0
+    for pair in range(len(evidence)):
+        document = pairs[0][pair]
+        if pair == 0 or document != pairs[0][pair - 1]:
+            slots, norm = table_within(room, offsets[document + 1] - offsets[document]), 1e-9
+            for term in range(unsigned(offsets[document]), unsigned(offsets[document + 1])):
+                slot = slot_of(slots, keys[term])
+                slots[slot], slots[slot + unsigned(1)] = keys[term], term
+                norm += (weights[term] * rarities[unsigned(words[unsigned(firsts[term])])] * (sizes[term] == 1)) ** 2
+        evidence[pair]["document_mass"] = masses[document]
+        _compare(slots, firsts, weights, np.sqrt(norm), abstracts, pairs[1][pair], evidence[pair])
+
+
+@kernel
+def _compare(
+    slots: Array, firsts: Array, weights: Array, norm: float, abstracts: tuple[Array, ...], abstract: int, found: Array
+) -> None:
+    offsets, keys, sizes, counts, rates, rarities, holders = abstracts
+    stems, stem_rarity, abstract_norm, previous_place = 1e-9, 1e-9, 1e-9, -2 * _CLOSE
+    for term in range(unsigned(offsets[abstract]), unsigned(offsets[abstract + 1])):
+        slot = slot_of(slots, keys[term])
+        count, rarity, entry = np.float32(counts[term]), abs(rarities[term]), slots[slot + unsigned(1)]
+        if sizes[term] == 1:
+            stems += 1
+            stem_rarity += rarity
+            abstract_norm += (count * rarity) ** 2
+            found["abstract_words"] += count
+            found["abstract_rarity"] += count * rarity
+            if slots[slot] == 0:
+                found["repeats_missing"] += rarity * (count > 1)
+                found["numbers_missing"] += rarity * (rarities[term] < 0)
+        if slots[slot] == 0 or sizes[term] > 2:
+            continue
+        likelihood = np.log(np.float32(1) + weights[entry] / (found["document_mass"] * rates[term]))
+        if sizes[term] == 1:
+            found["word_likelihood"] += count * likelihood
+            found["stem_likelihood"] += likelihood
+            found["stems_found"] += 1
+            found["rarity_found"] += rarity
+            found["cosine"] += weights[entry] * count * rarity**2
+        else:
+            found["pair_likelihood"] += count * likelihood
+            found["pairs_found"] += count
+            found["rare_pairs_found"] += count / holders[term]
+            found["passages"] += abs(firsts[entry] - previous_place) <= _CLOSE
+            previous_place = signed(firsts[entry])
+    words = max(found["abstract_words"], 1)
+    found["word_likelihood"] /= words
+    found["pair_likelihood"] /= words
+    found["pairs_found"] /= words
+    found["rare_pairs_found"] /= words
+    found["passages"] /= words
+    found["abstract_rarity"] /= words
+    found["stem_likelihood"] /= stems
+    found["stems_found"] /= stems
+    found["rarity_found"] /= stem_rarity
+    found["cosine"] /= norm * np.sqrt(abstract_norm)

@@ -1,0 +1,82 @@
+"""The sparse bipartite graph of candidate pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.kernels import kernel
+
+Pairs = tuple[Array, Array]  # documents, and the abstract of each
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Edges sorted by document, then abstract. Items are numbered in the order of their ids, which settles ties."""
+
+    documents: Array
+    abstracts: Array
+    shape: tuple[int, int]
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def sides(self) -> tuple[tuple[Array, int], tuple[Array, int]]:
+        return (self.documents, self.shape[0]), (self.abstracts, self.shape[1])
+
+    def take(self, edges: Array) -> "Graph":
+        return Graph(self.documents[edges], self.abstracts[edges], self.shape)
+
+    def find(self, documents: Array, abstracts: Array) -> Array:
+        """The edge of each pair, or -1."""
+        codes, wanted = pair_codes(self.documents, self.abstracts), pair_codes(documents, abstracts)
+        edges = np.searchsorted(codes, wanted)
+        return np.where(np.append(codes, -1)[edges] == wanted, edges, -1)
+
+    def rivals(self, weights: Array) -> list[Array]:
+        """For each edge, the best other edge at its document, and at its abstract; -1 where there is none."""
+        rivals = []
+        for items, count in self.sides():
+            first, second = best_edges(items, count, weights, 2)[items].T
+            rivals.append(np.where(first == np.arange(len(self)), second, first))
+        return rivals
+
+    def rival_weights(self, weights: Array) -> list[Array]:
+        """The weights of `rivals`; 0 where there is none."""
+        return [np.append(weights, 0)[rivals] for rivals in self.rivals(weights)]
+
+    def touching(self, edges: Array) -> Array:
+        """Marks the edges that have an end in common with any of `edges`, those included."""
+        touches = np.zeros(len(self), np.bool_)
+        for items, count in self.sides():
+            is_taken = np.zeros(count, np.bool_)
+            is_taken[items[edges]] = True
+            touches |= is_taken[items]
+        return touches
+
+
+def pair_codes(documents: Array, abstracts: Array) -> Array:
+    """Integers that sort as the pairs do."""
+    return documents.astype(np.int64) << 32 | abstracts
+
+
+def pairs_of(codes: Array) -> Pairs:
+    return (codes >> 32).astype(np.int32), (codes & 0xFFFFFFFF).astype(np.int32)
+
+
+def best_edges(items: Array, count: int, weights: Array, limit: int) -> Array:
+    """Each item's `limit` heaviest edges, best first, then -1. Ties go to the earlier; weight -inf does not count."""
+    best, best_weights = np.full((count, limit), -1, np.int32), np.full((count, limit), -np.inf)
+    _best_edges(items.astype(np.int32), weights.astype(np.float64), best, best_weights)
+    return best
+
+
+@kernel
+def _best_edges(items: Array, weights: Array, best: Array, best_weights: Array) -> None:
+    for edge in range(len(items)):
+        item, place = items[edge], best.shape[1] - 1
+        if weights[edge] > best_weights[item, place]:
+            while place > 0 and weights[edge] > best_weights[item, place - 1]:
+                best[item, place], best_weights[item, place] = best[item, place - 1], best_weights[item, place - 1]
+                place -= 1
+            best[item, place], best_weights[item, place] = edge, weights[edge]

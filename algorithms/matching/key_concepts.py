@@ -1,0 +1,67 @@
+"""A document's key-concepts, as runs of its Stream: what it is looked up by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array, offsets_of, ranges, top_per_row
+from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.matching.stream import OVERLONG, Stream, TermBags
+from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.terms import fold_keys
+
+_PAIR_SHARE = 0.6  # of its two words' IDF
+
+
+@dataclass(frozen=True)
+class KeyConcepts:
+    """Document `d` owns `offsets[d]:offsets[d + 1]`, best first."""
+
+    offsets: Array
+    keys: Array
+    sizes: Array
+    stems: Array  # the keys of all concepts' words, one concept after another
+    scores: Array
+
+    @classmethod
+    def at(cls, stream: Stream, offsets: Array, firsts: Array, sizes: Array, scores: Array) -> "KeyConcepts":
+        sizes = sizes.astype(np.uint8)
+        stems = stream.stem_keys.take(stream.words.take(ranges(firsts, sizes)))
+        return cls(offsets, fold_keys(stems, offsets_of(sizes)), sizes, stems, scores.astype(np.float32))
+
+
+def term_scores(stream: Stream, bags: TermBags, frequencies: Frequencies, *, everything: bool = False) -> Array:
+    """Log weight × IDF. Numbers, and pairs that occur only once, score 0 unless `everything` is asked for."""
+    documents = frequencies.look_up(stream.stem_keys)[0]
+    idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1))
+    if not everything:
+        idf[stream.is_number] = 0
+    scores = np.empty(len(bags.keys), np.float32)
+    _rarities(bags.firsts, bags.sizes, bags.counts, stream.words, stream.widths, idf, 1 if everything else 2, scores)
+    return scores * np.log1p(bags.weights)
+
+
+def best_terms(stream: Stream, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
+    """Each document's best stems and pairs: offsets, then the first word, the size and the score of each."""
+    scores = term_scores(stream, bags, frequencies)
+    chosen, offsets = top_per_row(scores, bags.offsets, limit)
+    return offsets, bags.firsts[chosen], bags.sizes[chosen], scores[chosen]
+
+
+@kernel
+def _rarities(
+    firsts: Array,
+    sizes: Array,
+    counts: Array,
+    words: Array,
+    widths: Array,
+    idf: Array,
+    pair_count: int,
+    rarities: Array,
+) -> None:
+    for term in range(len(firsts)):
+        first, last = unsigned(firsts[term]), unsigned(firsts[term] + sizes[term] - 1)
+        first_idf, last_idf = idf[unsigned(words[first])], idf[unsigned(words[last])]
+        is_word = sizes[term] == 1
+        is_allowed = (is_word | (counts[term] >= pair_count)) & (first_idf * last_idf > 0) & (widths[last] < OVERLONG)
+        rarities[term] = (first_idf + last_idf) * (0.5 if is_word else _PAIR_SHARE) * is_allowed

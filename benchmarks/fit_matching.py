@@ -1,0 +1,174 @@
+"""Fits the general model of `match`, and checks it by leaving one corpus out.
+
+    python benchmarks/fit_matching.py FOLDER [--write]
+
+FOLDER holds one Parquet file per corpus, with the columns `body`, `abstract` and `lang`. `--write` replaces
+algorithms/matching/fitted.py with the model fitted on all of them.
+"""
+
+import argparse
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from keymatch.algorithms.matching import calibration
+from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, wider_search
+from keymatch.algorithms.matching.decisions import decide
+from keymatch.algorithms.matching.edges import Documents, Edges, find_edges, settled_edges
+from keymatch.algorithms.matching.graph import Graph, pair_codes
+from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.matching.roster import Roster
+from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.terms import stems_of
+from keymatch.algorithms.text.tokens import tokenize
+from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
+
+NO_PAIRS = np.zeros(0, np.int32), np.zeros(0, np.int32)
+MOST_PAIRS = 2400
+# Name: share of the corpus or number of pairs; documents, then abstracts, that have no partner per pair; repeats.
+SITUATIONS = {
+    "no orphans": (1.0, 0, 0, 1),
+    "a third orphans": (0.5, 0.5, 0.5, 3),
+    "80% orphans": (1 / 9, 4, 4, 3),
+    "one-sentence summaries": (0.3, 0.5, 0.5, 1),
+    "40 pairs, 20 + 20 orphans": (40, 0.5, 0.5, 6),
+    "5 pairs": (5, 0, 0, 12),
+    "3 pairs, 3 + 3 orphans": (3, 1, 1, 12),
+    "1 pair": (1, 0, 0, 12),
+    "1 abstract, 500 documents": (1, 499, 0, 8),
+    "1 document, 500 abstracts": (1, 0, 499, 8),
+}
+
+
+@dataclass
+class Trial:
+    corpus: str
+    situation: str
+    edges: Edges
+    shape: tuple[int, int]
+    pairs: int  # The first documents belong to the first abstracts.
+
+    @property
+    def graph(self):
+        return Graph(self.edges.documents, self.edges.abstracts, self.shape)
+
+    @property
+    def is_right(self):
+        return (self.edges.documents == self.edges.abstracts) & (self.edges.documents < self.pairs)
+
+
+def candidate_edges(bodies, summaries, language):
+    """The pipeline's stages on one batch a side."""
+    tokens = [tokenize(pa.array(side), [language] * len(side)) for side in (bodies, summaries)]
+    stream, abstracts = map(Stream.of, tokens)
+    frequencies = Frequencies.of(stems_of(tokens[0])), Frequencies.of(abstracts.runs(2))
+    background = Background(*frequencies, len(bodies) + len(summaries))
+    concepts = KeyConcepts.at(stream, *best_terms(stream, TermBags.of(stream), frequencies[0], DEFAULT_KEY_CONCEPTS))
+    documents = Documents(stream, concepts, np.arange(len(bodies), dtype=np.int32), np.zeros(len(bodies), np.uint64))
+    terms = AbstractTerms.of(abstracts, background, 2)
+
+    def search(rows, columns, reach):
+        index = AbstractIndex(terms.take(columns), columns.astype(np.int32), np.zeros(len(columns), np.uint64), reach)
+        return find_edges(documents, rows, index, background, NO_PAIRS)[0]
+
+    everything = np.arange(len(bodies)), np.arange(len(summaries))
+    edges = search(*everything, FIRST_SEARCH)
+    graph = Graph(edges.documents, edges.abstracts, (len(bodies), len(summaries)))
+    settled = graph.take(settled_edges(graph, edges.evidence))
+    left = np.setdiff1d(everything[0], settled.documents), np.setdiff1d(everything[1], settled.abstracts)
+    edges = Edges.concatenate([edges, search(*left, wider_search(len(summaries), len(left[1])))])
+    return edges.take(np.unique(pair_codes(edges.documents, edges.abstracts), return_index=True)[1])
+
+
+def trials_of(path):
+    rows = pq.read_table(path, columns=["body", "abstract", "lang"]).to_pylist()
+    random = np.random.default_rng(0)
+
+    def trial(situation, pairs, lone_documents, lone_abstracts):
+        chosen = [rows[row] for row in random.permutation(len(rows))]
+        bodies = [row["body"] for row in chosen[: pairs + lone_documents]]
+        summaries = [row["abstract"] for row in chosen[:pairs] + chosen[len(chosen) - lone_abstracts :]]
+        if situation == "one-sentence summaries":
+            summaries = [max(re.split(r"(?<=\.)\s", text)[:3], key=len) for text in summaries]
+        edges = candidate_edges(bodies, summaries, rows[0]["lang"])
+        return Trial(path.stem, situation, edges, (len(bodies), len(summaries)), pairs)
+
+    size = min(len(rows), MOST_PAIRS)
+    for situation, (pairs, lone_documents, lone_abstracts, repeats) in SITUATIONS.items():
+        pairs = int(pairs * size) if isinstance(pairs, float) else pairs
+        for _ in range(repeats):
+            yield trial(situation, pairs, int(pairs * lone_documents), int(pairs * lone_abstracts))
+    yield trial("no pairs, two halves", 0, size // 2, size // 2)
+    for documents, abstracts, repeats in ((5, 5, 6), (1, 1, 12), (500, 1, 8), (1, 500, 8)):
+        for _ in range(repeats):
+            yield trial(f"no pairs, {documents} × {abstracts}", 0, documents, abstracts)
+
+
+def fit(trials):
+    """Logistic regression on all edges. A large trial counts by the root of its size, so that small ones have a say."""
+    columns = [calibration.edge_features(trial.graph, trial.edges.evidence, trial.is_right) for trial in trials]
+    features = np.concatenate([np.column_stack([*named.values()]) for named in columns])
+    lengths = [len(trial.graph) for trial in trials]
+    offsets = np.repeat([calibration.base_rate(trial.pairs, trial.shape) for trial in trials], lengths)
+    counts = np.repeat([(30 / (30 + min(trial.shape))) ** 0.5 for trial in trials], lengths)
+    is_right = np.concatenate([trial.is_right for trial in trials])
+    means, scales = features.mean(axis=0), features.std(axis=0)
+    design = np.column_stack([(features - means) / scales, np.ones(len(features))])
+    weights, precision = np.zeros(design.shape[1]), np.append(np.full(len(means), 1.0), 0.01)
+    for _ in range(25):
+        weights = calibration.newton_step(design, is_right, design @ weights + offsets, weights, precision, counts)
+    return list(columns[0]), calibration.Model(means, scales, weights[:-1], weights[-1])
+
+
+def judge(trial, model):
+    """Pairs, wrong links, missed links, links of confidence 0.99 or more, and the wrong among those."""
+    rosters = tuple(Roster(pa.nulls(size), np.arange(size), np.zeros(size, bool)) for size in trial.shape)
+    decisions = decide(trial.edges, rosters, NO_PAIRS, NO_PAIRS, LinkSettings(), False, model)
+    is_right, is_sure = trial.is_right[decisions.links], decisions.confidences[decisions.links] >= 0.99
+    return trial.pairs, sum(~is_right), trial.pairs - sum(is_right), sum(is_sure), sum(is_sure & ~is_right)
+
+
+def report(trials):
+    corpora = sorted({trial.corpus for trial in trials})
+    totals = defaultdict(lambda: np.zeros((len(corpora), 5), int))
+    for number, corpus in enumerate(corpora):
+        model = fit([trial for trial in trials if trial.corpus != corpus])[1]
+        for trial in trials:
+            if trial.corpus == corpus:
+                totals[trial.situation][number] += judge(trial, model)
+    print(f"| wrong + missed | pairs | {' | '.join(corpora)} | all | wrong at 0.99 |")
+    for situation, rows in totals.items():
+        pairs, wrong, missed, sure, sure_wrong = rows.sum(axis=0)
+        cells = " | ".join(f"{row[1]} + {row[2]}" for row in rows)
+        print(f"| {situation} | {pairs} | {cells} | {wrong} + {missed} | {sure_wrong} of {sure} |")
+
+
+def write(names, model):
+    rows = zip(names, model.means, model.scales, model.weights, strict=True)
+    lines = [
+        '"""The general model of `calibration`. Written by benchmarks/fit_matching.py."""\n',
+        f"INTERCEPT = {model.intercept:.4f}",
+        "# mean, scale, weight",
+        "FEATURES = {",
+        *(f'    "{name}": ({mean:.4f}, {scale:.4f}, {weight:.4f}),' for name, mean, scale, weight in rows),
+        "}\n",
+    ]
+    (Path(__file__).parents[1] / "algorithms/matching/fitted.py").write_text("\n".join(lines))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--write", action="store_true")
+    arguments = parser.parse_args()
+    all_trials = [trial for path in sorted(arguments.folder.glob("*.parquet")) for trial in trials_of(path)]
+    report(all_trials)
+    if arguments.write:
+        write(*fit(all_trials))

@@ -1,0 +1,59 @@
+"""Tables of `match` and `audit`."""
+
+import pyarrow as pa
+
+from keymatch.schemas.tables.columns import column
+from keymatch.schemas.tables.corpus import PAIRS
+
+_SCORE = column("score", pa.float32(), "The likelihood score; under a preset, Sim_F1.")
+_CONFIDENCE = column("confidence", pa.float32(), "Probability that the two belong together.")
+_SHARED = column(
+    "shared_concepts", pa.list_(pa.string()), "The document's best key-concepts that the abstract has, up to six."
+)
+
+MATCHES = pa.schema(
+    [
+        *PAIRS,
+        _SCORE,
+        _CONFIDENCE,
+        _SHARED,
+        column("runner_up_abstract_id", pa.string(), "The document's next best abstract, if any."),
+        column("runner_up_abstract_score", pa.float32(), "Its score with the document."),
+        column("runner_up_document_id", pa.string(), "The abstract's next best document, if any."),
+        column("runner_up_document_score", pa.float32(), "Its score with the abstract."),
+        column("pinned", pa.bool_(), "Whether `--pinned` asked for the link."),
+    ]
+)
+
+UNMATCHED = pa.schema(
+    [
+        column("side", pa.string(), "`document` or `abstract`."),
+        column("id", pa.string(), "The item."),
+        column("reason", pa.string(), "`no_candidate`, `too_weak`, `lost_to_rival` or `duplicate`."),
+        column("best_candidate_id", pa.string(), "Its best candidate on the other side, if any."),
+        column("confidence", pa.float32(), "Probability that the two belong together."),
+        column("rival_id", pa.string(), "The item of its own side that won that candidate, or that has the same text."),
+    ]
+)
+
+EDGES = pa.schema(
+    [
+        *PAIRS,
+        _SCORE,
+        column("precision", pa.float32(), "Sim_Precision: the share of the key-concepts that the abstract contains."),
+        column("recall", pa.float32(), "Sim_Recall: the share of the abstract's content words in the key-concepts."),
+        _CONFIDENCE,
+    ]
+)
+
+AUDIT = pa.schema(
+    [
+        *PAIRS,
+        column("verdict", pa.string(), "`confirmed`, `doubtful` or `wrong`."),
+        _CONFIDENCE,
+        column("suggested_abstract_id", pa.string(), "The abstract that belongs to the document, if another does."),
+        column("suggested_confidence", pa.float32(), "Probability that the suggestion is right."),
+        _SCORE,
+        _SHARED,
+    ]
+)
