@@ -14,7 +14,7 @@ import pytest
 
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import ReadSettings
-from keymatch.transforms.reading.streams import BATCH_BYTES
+from keymatch.transforms.reading.streams import BATCH_BYTES, RECORD_BYTES
 from keymatch.transforms.reading.tables import read_columns, read_word_list
 
 TEXTS = {"007": "Crème brûlée, in a café; “très” bon.", "1e5": 'She said "no".\nThen left.', "NA": "Owls – 37 µm."}
@@ -217,18 +217,19 @@ def test_a_table_that_cannot_be_read_is_an_error_that_names_the_cause(name, cont
 
 
 @pytest.mark.parametrize(
-    ("name", "start", "filler", "message"),
+    ("name", "start", "filler", "megabytes", "message"),
     [
-        ("a.jsonl.gz", b'{"id": "a", "text": "', b"a", "larger than the limit"),
-        ("a.csv.gz", b'id,text\na,"', b"a", "larger than the limit"),
-        ("a.json.gz", b'[{"id": "a", "text": "', b"a", "larger than the limit"),
-        ("b.jsonl.gz", b"", b"\n", "unpacks to more than the limit"),
-        ("c.jsonl.gz", b"", b"x" * 63 + b"\n", "not JSON Lines"),
+        ("a.jsonl.gz", b'{"id": "a", "text": "', b"a", 140, "larger than the limit"),
+        ("a.csv.gz", b'id,text\na,"', b"a", 140, "larger than the limit"),
+        ("a.json.gz", b'[{"id": "a", "text": "', b"a", 140, "larger than the limit"),
+        ("a.json.gz", b'[{"id": [', b"0,", 40, "limit of 5,000,000 values"),
+        ("a.csv.gz", b"id,text\n", b"a,b\n", 4000, "unpacks to more than the limit"),
+        ("a.jsonl.gz", b"", b"x" * 63 + b"\n", 8, "not JSON Lines"),
     ],
-    ids=["line", "row", "record", "unpacked", "junk"],
+    ids=["line", "row", "record", "values", "unpacked", "junk"],
 )
-def test_input_past_a_limit_is_refused(name, start, filler, message, read, write):
-    packed = gzip.compress(start) + gzip.compress(filler * ((1 << 22) // len(filler))) * 1000
+def test_input_past_a_limit_is_refused(name, start, filler, megabytes, message, read, write):
+    packed = gzip.compress(start) + gzip.compress(filler * ((1 << 20) // len(filler))) * megabytes
     with pytest.raises(InputError, match=message):
         read(write(name, packed))
 
@@ -281,3 +282,9 @@ def test_a_few_english_words_do_not_make_a_text_english(read, write):
     french = "Les marées de la mer du Nord suivent la lune, et les pêcheurs les suivent depuis des siècles. "
     text = french * 6 + "The tides and the moon with the sea. " + french * 6
     assert read(write("a.txt", text)).records[0]["language"] == "fr"
+
+
+def test_a_text_past_the_limit_is_one_reject(read, write):
+    table = pa.table({"id": ["a", "b"], "text": ["x" * (RECORD_BYTES + 1), "words"]})
+    found = read(write("a.parquet", parquet(table, compression="zstd", use_dictionary=False, write_statistics=False)))
+    assert (found.texts, found.reasons) == ({"b": "words"}, {1: "larger than the limit of 128 MB"})

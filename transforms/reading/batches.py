@@ -57,23 +57,26 @@ def _cut(tables: list[pa.Table]) -> list[pa.Table]:
 
 
 def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Any reader's table with the same columns, all of them strings."""
     columns, problems = {POSITION: table[POSITION]}, table[PROBLEM]
     for role in set(schema.names) & set(table.column_names) - {POSITION, PROBLEM}:
         columns[role], faults = as_strings(table[role])
         if faults is not None and role not in ("title", "language"):
             problems = pc.coalesce(problems, faults)
+    if table.nbytes > RECORD_BYTES and "text" in columns:
+        too_large = pc.greater(pc.binary_length(columns["text"]), RECORD_BYTES)
+        columns["text"] = columns["text"].take(pc.if_else(too_large, None, np.arange(len(table))))
+        problems = pc.coalesce(problems, pc.if_else(too_large, TOO_LARGE, None))
     columns[PROBLEM] = problems.cast(pa.large_string())
     absent = pa.nulls(len(table), pa.large_string())
     return pa.table([columns.get(role, absent) for role in schema.names], schema=schema)
 
 
 def _sort_out(records: pa.Table, collection: Collection, language: str | None) -> tuple[pa.Table, pa.Table]:
-    too_large = pc.greater(pc.binary_length(records["text"]), RECORD_BYTES)
-    text = pc.if_else(too_large, None, records["text"]) if pc.any(too_large).as_py() else records["text"]
-    text = strip_all_markup(one_chunk(text).cast(pa.string()))
+    """The texts, and the rejects."""
+    text = strip_all_markup(one_chunk(records["text"]).cast(pa.string()))
     reasons = pc.coalesce(
         records[PROBLEM].cast(pa.string()),
-        pc.if_else(too_large, TOO_LARGE, None),
         pc.if_else(_is_blank(records["id"]), "no id", None),
         pc.if_else(_is_blank(text), "no text", None),
     )

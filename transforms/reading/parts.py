@@ -1,6 +1,6 @@
 """What the readers of all formats take and give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,13 +41,23 @@ def array_of(values: Sequence[Any]) -> pa.Array:
 
 
 def _string(value: Any) -> bytes | None:
-    """Of an object, such as a section or {"$oid": ...}, the part called "text" counts; without one, all parts."""
-    if isinstance(value, dict):
-        value = value.get("text") or list(value.values())
     if isinstance(value, dict | list):
-        return b"\n\n".join(filter(None, map(_string, [value] if isinstance(value, dict) else value)))
+        value = "\n\n".join(_paragraphs(value))
     # Half of an emoji, which JSON can hold and UTF-8 cannot, becomes a question mark.
     return None if value is None else str(value).encode(errors="replace")
+
+
+def _paragraphs(nested: Any) -> Iterator[str]:
+    """Of an object, such as a section or {"$oid": ...}, the part called "text" counts; without one, all parts."""
+    waiting = [nested]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting.append(value.get("text", list(value.values())))
+        elif isinstance(value, list):
+            waiting += reversed(value)
+        elif value:
+            yield str(value)
 
 
 def as_strings(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.Array | None]:

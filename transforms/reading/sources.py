@@ -18,7 +18,7 @@ from keymatch.transforms.reading.columns import Wanted, wanted_in
 from keymatch.transforms.reading.documents import UNKNOWN_FORMAT, read_documents
 from keymatch.transforms.reading.finding import File, find_files
 from keymatch.transforms.reading.parts import Part
-from keymatch.transforms.reading.streams import BATCH_BYTES, UnreadableError
+from keymatch.transforms.reading.streams import BATCH_BYTES, TOO_LARGE, UnreadableError, check_packing
 
 _READERS = {"parquet": "parquet", "json": "json_records", "delimited": "delimited", "workbook": "workbooks"}
 _PACKING = 3
@@ -76,6 +76,8 @@ def read_split(split: Split) -> Iterator[pa.Table]:
 def read_table(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
     """A table that cannot be read stops the job: nobody can tell how many records would be lost."""
     with naming(part.file):
+        if part.file.is_packed:
+            check_packing(part.file)
         yield from _reader(part.file).read(part, wanted)
 
 
@@ -85,6 +87,8 @@ def naming(file: File) -> Iterator[None]:
         yield
     except UnreadableError as error:
         raise InputError(f"{file.path}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{file.path}: memory ran out while reading it; a record may be {TOO_LARGE}") from None
 
 
 def _reader(file: File) -> ModuleType:

@@ -1,6 +1,7 @@
 """A file's bytes: unpacked, in UTF-8, and within limits."""
 
 import codecs
+import contextlib
 import itertools
 import lzma
 import re
@@ -18,6 +19,7 @@ BATCH_BYTES = 8 << 20
 RECORD_BYTES = 128 << 20
 # Prose packs to a fifth at best. A file may unpack to the larger of these two.
 UNPACKED_BYTES, UNPACKED_RATIO = 256 << 20, 200
+_DENSE_RATIO = 20
 HEAD_BYTES = 1 << 18
 TOO_LARGE = f"larger than the limit of {RECORD_BYTES >> 20} MB"
 
@@ -54,20 +56,14 @@ def _unpacked(raw: Any) -> Any:
     return archive.open(members[0])
 
 
-def read_chunks(file: File, start: int = 0, stop: int | None = None, size: int = BATCH_BYTES) -> Iterator[bytes]:
-    """Only a file that is not packed can be read from a `start`."""
-    size = size if file.is_packed else min(size, file.size + 1)
+@contextlib.contextmanager
+def _open(file: File) -> Iterator[tuple[Any, Any]]:
+    """The file as it is stored, and unpacked."""
     # Unpacking asks for little at a time, and needs Beam's buffer; a part of a remote file is better off without.
     open_file = files.open_binary if file.is_packed or files.is_local(file.path) else files.open_for_arrow
     try:
         with open_file(file.path) as raw:
-            stream = _unpacked(raw) if file.is_packed else raw
-            if start:
-                stream.seek(start)
-            while chunk := stream.read(size if stop is None else min(size, stop - start)):
-                start += len(chunk)
-                check_unpacked_size(start, raw.tell())
-                yield chunk
+            yield raw, _unpacked(raw) if file.is_packed else raw
     except (FileNotFoundError, PermissionError) as error:
         raise UnreadableError(error.strerror) from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
@@ -75,6 +71,27 @@ def read_chunks(file: File, start: int = 0, stop: int | None = None, size: int =
         if isinstance(error, OSError) and (type(error) is not OSError or error.errno or not file.is_packed):
             raise
         raise UnreadableError(f"it cannot be unpacked: {error}") from None
+
+
+def read_chunks(file: File, start: int = 0, stop: int | None = None, size: int = BATCH_BYTES) -> Iterator[bytes]:
+    """Only a file that is not packed can be read from a `start`."""
+    size = size if file.is_packed else min(size, file.size + 1)
+    with _open(file) as (raw, stream):
+        if start:
+            stream.seek(start)
+        while chunk := stream.read(size if stop is None else min(size, stop - start)):
+            start += len(chunk)
+            if file.is_packed:
+                check_unpacked_size(start, raw.tell())
+            yield chunk
+
+
+def check_packing(file: File) -> None:
+    """Unpacks a file for as long as it is suspiciously dense, so that it is refused before it is parsed."""
+    with _open(file) as (raw, stream):
+        size = 0
+        while (step := len(stream.read(BATCH_BYTES // 2))) and (size := size + step) > _DENSE_RATIO * raw.tell():
+            check_unpacked_size(size, raw.tell())
 
 
 def read_whole(file: File, limit: int = RECORD_BYTES) -> bytes:

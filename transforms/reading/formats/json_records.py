@@ -22,6 +22,8 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _CUT_BYTES = 2 << 20
 _MOST_BROKEN = 10_000
+_MOST_VALUES = 5_000_000  # Each becomes a Python object.
+_TOO_MANY = f"more than the limit of {_MOST_VALUES:,} values"
 _TOO_DEEP = "nested too deeply"
 
 
@@ -156,15 +158,21 @@ def _split(block: bytes, line_end: bytes) -> list[bytes]:
 
 
 def _parse_line(number: int, line: bytes) -> Record:
+    if len(line) > _MOST_VALUES and line.count(b",") > _MOST_VALUES:
+        return Record(number, {}, _TOO_MANY)
     try:
         # Files that were joined have byte-order marks inside.
         return _record(number, _DECODER.decode(line.decode().lstrip("\ufeff").rstrip(", \t\r")))
     except UnicodeError:
         return Record(number, {}, UNDECODABLE)
     except json.JSONDecodeError as error:
-        return Record(number, {}, f"not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos + 1}")
+        return Record(number, {}, f"not valid JSON: {_fault(error)} at character {error.pos + 1}")
     except RecursionError:
         return Record(number, {}, _TOO_DEEP)
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    return error.msg.removesuffix(" at").removesuffix(" starting")
 
 
 def _read_values(part: Part, encoding: str) -> Iterator[list[Record]]:
@@ -174,6 +182,8 @@ def _read_values(part: Part, encoding: str) -> Iterator[list[Record]]:
         text += chunk
         if chunk and len(text) <= min(2 * unfinished, RECORD_BYTES):
             continue
+        if len(text) > _MOST_VALUES and text.count(",") > _MOST_VALUES:
+            raise UnreadableError(f"record {count + 1} is broken, or has {_TOO_MANY}")
         found, start = [], 0
         while (start := _BETWEEN_RECORDS.match(text, start).end()) < len(text):  # type: ignore[union-attr]
             try:
@@ -182,7 +192,9 @@ def _read_values(part: Part, encoding: str) -> Iterator[list[Record]]:
                 if chunk and len(text) - start <= RECORD_BYTES:
                     break
                 size = f", or record {count + 1} is {TOO_LARGE}" if chunk else ""
-                raise UnreadableError(f"line {lines + error.lineno} is not valid JSON ({error.msg}){size}") from None
+                raise UnreadableError(
+                    f"line {lines + error.lineno} is not valid JSON ({_fault(error)}){size}"
+                ) from None
             except RecursionError:
                 raise UnreadableError(f"record {count + 1} is {_TOO_DEEP}") from None
             is_damaged = not text.isascii() and _UNDECODED.search(text, start, end)

@@ -28,7 +28,7 @@ def read_pdf(data: bytes) -> str:
     if not text.strip():
         raise UnreadableError("a PDF without a text layer, such as a scan")
     # PDFium marks a hyphen that ends a line; most of them only divide a word.
-    return _without_references(re.sub("[\x02\ufffe]", "", text.replace("\r\n", "\n")))
+    return _without_references(re.sub("[\x02\ufffe]", "", re.sub("\r\n?", "\n", text)))
 
 
 def _pages(document: pypdfium2.PdfDocument) -> list[str]:
