@@ -1,14 +1,12 @@
 """Candidates from the documents' key-concepts, which need not touch the query: "cigarettes" for "Camel"."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.subtopics.patterns import Sides, commonest
-from keymatch.algorithms.subtopics.results import Documents, Results, Subtopic
+from keymatch.algorithms.subtopics.results import Documents, Results, Subtopic, number_keys
 
 _LONGEST = 3
 _PER_SENSE = 15
@@ -17,8 +15,8 @@ _PER_SENSE = 15
 class SharedConcepts:
     """Whole noun phrases, and their heads, that are made of their document's key words."""
 
-    def __init__(self, results: Results, symbols: Array, vectors: sparse.csr_array, weights: Array) -> None:
-        """`vectors` has a row for each document, and `weights` a value for each term."""
+    def __init__(self, results: Results, symbols: Array, is_key: Array, weights: Array) -> None:
+        """`is_key` has a value for each token, and `weights` for each term."""
         self._results = results
         is_noun, is_adjective = symbols == ord("N"), symbols == ord("A")
         continues = is_noun & np.roll(is_noun | is_adjective, 1) & ~results.breaks
@@ -32,16 +30,17 @@ class SharedConcepts:
             running = np.cumsum(np.append(values.dtype.type(0), values), dtype=values.dtype)
             return running[ends] - running[firsts]
 
-        is_key = vectors[results.documents, results.terms] > 0
         kept = totals(is_key.astype(np.int64)) == ends - firsts
-        _, examples, concepts = np.unique(totals(results.keys)[kept], return_index=True, return_inverse=True)
+        # A sum of keys, so that word order makes no new concept; never 0, as keys must not be.
+        concepts, examples = number_keys(totals(results.keys)[kept] | np.uint64(1))
         self._weights = (totals(weights[results.terms].astype(np.float64)) / (ends - firsts))[kept][examples].round(6)
-        order = np.argsort(concepts, kind="stable")
-        self._firsts, self._ends = firsts[kept][order], ends[kept][order]
-        self._offsets = offsets_of(np.bincount(concepts))
-        pairs = np.unique(concepts * len(results) + results.documents[firsts[kept]])
-        self._held, self._holder = np.divmod(pairs, len(results))
+        firsts, ends = firsts[kept], ends[kept]
+        pairs = np.sort(concepts.astype(np.int64) * len(results) + results.documents[firsts])
+        self._held, self._holder = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(results))
         self._totals = np.bincount(self._held)
+        order = np.argsort(concepts, kind="stable")
+        self._offsets = offsets_of(np.bincount(concepts)).data
+        self._firsts, self._ends = firsts[order].data, ends[order].data
 
     def of(self, documents: Documents, sides: Sides) -> Iterator[Subtopic]:
         """The group's best concepts, attached to the query. Two snippets must share each, or three long documents."""
@@ -52,12 +51,12 @@ class SharedConcepts:
         merits = (
             (inside >= min(3 if results.are_long else 2, len(documents))) * inside**2 / self._totals * self._weights
         )
-        for concept in np.argsort(-merits, kind="stable")[: min(_PER_SENSE, np.count_nonzero(merits))]:
+        shared = np.flatnonzero(merits)
+        keys, starts, ends, owners = results.keys.data, results.starts.data, results.ends.data, results.documents.data
+        for concept in shared[np.argsort(-merits[shared], kind="stable")[:_PER_SENSE]].tolist():
             own = slice(self._offsets[concept], self._offsets[concept + 1])
-            firsts, ends = self._firsts[own], self._ends[own]
-            written = map(results.text, results.starts[firsts].tolist(), results.ends[ends - 1].tolist())
-            words = " ".join(commonest(Counter(written)).split())
+            spans = list(zip(self._firsts[own], self._ends[own], strict=True))
+            words = " ".join(commonest([results.text(starts[first], ends[end - 1]) for first, end in spans]).split())
             if len(words) > 1:
-                keywords = frozenset(results.keys[firsts[0] : ends[0]].tolist())
-                holders = frozenset(results.documents[firsts].tolist())
-                yield Subtopic(sides.attach(words, keywords), keywords, holders, float(self._weights[concept]))
+                keywords, holders = frozenset(keys[slice(*spans[0])]), frozenset([owners[first] for first, _ in spans])
+                yield Subtopic(sides.attach(words, keywords), keywords, holders, self._weights.item(concept))

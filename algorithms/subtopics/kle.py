@@ -1,7 +1,7 @@
 """The KLE system: the first level is made of the second level's keywords, and groups it by word correlation."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -75,4 +75,4 @@ def group_by_pmi(
 
 def _spelling(results: Results, keyword: int) -> str:
     tokens = np.flatnonzero(results.keys == np.uint64(keyword))
-    return commonest(Counter(map(results.text, results.starts[tokens], results.ends[tokens])))
+    return commonest(list(map(results.text, results.starts[tokens], results.ends[tokens])))

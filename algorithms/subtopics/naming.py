@@ -1,7 +1,8 @@
 """The default tree: senses of the query, named and divided by the phrases that their documents share."""
 
+import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from keymatch.algorithms.subtopics.concepts import SharedConcepts
@@ -32,14 +33,14 @@ _NO_LETTER = re.compile(r"\W")
 def mine_senses(
     results: Results, specificity: Specificity, resources: Resources, settings: SubtopicSettings, grouping: Grouping
 ) -> list[Subtopic]:
-    vectors = key_concepts(results, specificity, grouping)
+    vectors, is_key = key_concepts(results, specificity, grouping)
     cosines = similarities(vectors, grouping)
     senses = list(find_senses(cosines, joining_threshold(results, cosines, specificity.trust, grouping), grouping))
     homes = {document: number for number, (documents, _) in enumerate(senses) for document in documents}
     symbols = symbols_of(results)
     matches = list(find_matches(results, symbols, PHRASES))
     phrases = list(_phrases(results, specificity, matches))
-    concepts, sides = SharedConcepts(results, symbols, vectors, specificity.weights), Sides(results, matches)
+    concepts, sides = SharedConcepts(results, symbols, is_key, specificity.weights), Sides(results, matches)
     mined, offered = _by_home(phrases, homes), _by_home(resource_subtopics(results, resources, phrases), homes)
     tree: list[Subtopic] = []
     used: set[Keywords] = set()
@@ -48,7 +49,7 @@ def mine_senses(
             continue
         shared = [one._replace(score=one.score * _ASSEMBLED) for one in concepts.of(documents, sides)]
         candidates = _merged(results, _by_home(shared, homes)[number] or shared, mined[number])
-        candidates = [one for one in _worth_showing(results, candidates) if one.keywords not in used]
+        candidates = [one for one in _whole(candidates) if one.keywords not in used]
         if not candidates:
             continue
         name = min(candidates, key=lambda one: (-_fit(one, documents), len(one.label), one.label))
@@ -65,22 +66,29 @@ def mine_senses(
 
 
 def _phrases(results: Results, specificity: Specificity, matches: list[Match]) -> Iterator[Subtopic]:
-    """Scored by their keywords' mean specificity. One that rests on partial queries alone needs two documents."""
+    """Scored by their keywords' mean specificity.
+
+    A phrase that one document has must be seen with the whole query. If it has several keywords, a second document must
+    hold them too, as the others are mostly slips of the tagger.
+    """
     attested = {match.before | match.after for match in matches if match.pattern <= 2}
     weights = specificity.weights.tolist()
     for one in merge_variants(matches):
-        if one.keywords in attested or len(one.documents) > 1:
-            mean = sum(weights[results.term_of[keyword]] for keyword in sorted(one.keywords)) / len(one.keywords)
-            yield one._replace(score=mean if one.keywords in attested else mean * _ASSEMBLED)
+        is_attested = one.keywords in attested
+        if len(one.documents) > 1 or (
+            is_attested and (len(one.keywords) == 1 or len(results.holding(one.keywords)) > 1)
+        ):
+            mean = math.fsum([weights[results.term_of[keyword]] for keyword in one.keywords]) / len(one.keywords)
+            yield one._replace(score=mean if is_attested else mean * _ASSEMBLED)
 
 
 def _by_home(candidates: Iterable[Subtopic], homes: dict[int, int]) -> dict[int, list[Subtopic]]:
     """A candidate belongs to the sense that has the most of its documents; among equals, to the better sense."""
     homed = defaultdict(list)
     for one in candidates:
-        own = sorted(homes[document] for document in one.documents)
+        own = sorted([homes[document] for document in one.documents])
         if own:
-            homed[own[0] if own[0] == own[-1] else Counter(own).most_common(1)[0][0]].append(one)
+            homed[max(dict.fromkeys(own), key=own.count)].append(one)
     return homed
 
 
@@ -112,12 +120,8 @@ def _within(candidates: Sequence[Subtopic], documents: Documents, used: set[Keyw
             yield one._replace(documents=one.documents & documents)
 
 
-def _worth_showing(results: Results, candidates: list[Subtopic]) -> list[Subtopic]:
-    """Leaves out fragments, such as "Depression Inventory" beside "Beck Depression Inventory".
-
-    Also left out is a phrase of several keywords that no second document has, as most are slips of the tagger.
-    """
-    candidates = [one for one in candidates if len(one.keywords) == 1 or len(results.holding(one.keywords)) > 1]
+def _whole(candidates: list[Subtopic]) -> list[Subtopic]:
+    """Leaves out fragments, such as "Depression Inventory" beside "Beck Depression Inventory"."""
     longer = [one for one in candidates if len(one.keywords) > 1]
     return [
         one

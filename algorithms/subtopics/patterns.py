@@ -78,16 +78,16 @@ def partial_queries(results: Results) -> tuple[tuple[int, ...], tuple[int, ...]]
 
 
 @functools.cache
-def _keys_of(stems: str) -> Array:
-    return string_keys(pa.array(stems.split(), pa.string()))
+def _keys_of(stems: str) -> list[int]:
+    return string_keys(pa.array(stems.split(), pa.string())).tolist()
 
 
 def symbols_of(results: Results) -> Array:
     tags, sizes = results.tags, results.ends - results.starts
-    is_word = ~results.is_stop & (sizes > 1) & ~np.isin(results.keys, _keys_of(_ADDRESS_PARTS))
+    is_word = ~results.is_stop & (sizes > 1) & ~results.marks(_keys_of(_ADDRESS_PARTS))
     if results.language in SEGMENTED:  # One character after a number is a unit, as in 1990年.
         is_word &= ~((np.roll(tags, 1) == Tag.NUMERAL) & ~results.breaks & (sizes == _CHARACTER_BYTES))
-    is_link = np.isin(results.keys, _keys_of(_LINKS.get(results.language, "")))
+    is_link = results.marks(_keys_of(_LINKS.get(results.language, "")))
     cases = [is_link, results.in_query, is_word & (tags == Tag.NOUN), is_word & (tags == Tag.ADJECTIVE)]
     return np.select(cases, [_LINK, _QUERY, _NOUN, _ADJECTIVE], _OTHER).astype(np.uint8)
 
@@ -98,6 +98,8 @@ def _cores(results: Results, symbols: Array, grammar: Grammar) -> Iterator[tuple
     whole = results.find(results.query.keys)
     yield 1, whole, whole + size - 1
     left, right = partial_queries(results)
+    if not left and not right:
+        return
     taken = np.zeros(len(symbols), np.bool_)
     taken[ranges(whole, np.full(len(whole), size))] = True
 
@@ -113,7 +115,7 @@ def _cores(results: Results, symbols: Array, grammar: Grammar) -> Iterator[tuple
         taken[ranges(firsts, np.full(len(firsts), width))] = True
         yield 2, firsts, firsts + width - 1
 
-    modifies = np.isin(symbols, [_NOUN, _ADJECTIVE]) & (not grammar.within_compounds)
+    modifies = ((symbols == _NOUN) | (symbols == _ADJECTIVE)) & (not grammar.within_compounds)
     has_modifier = np.roll(modifies, 1) & ~results.breaks
     has_head = np.roll(modifies & ~results.breaks, -1)
     firsts = free(right)
@@ -133,46 +135,60 @@ def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator
     edges = np.append(np.flatnonzero(results.breaks), size)
     keys, starts, ends = results.keys.data, results.starts.data, results.ends.data
 
+    folded, nothing = query.casefold(), Keywords()
+
     def keywords(start: int, end: int) -> Keywords:
-        return frozenset(keys[token] for token in range(start, end) if forwards[token] in (_NOUN, _ADJECTIVE))
+        return frozenset([keys[token] for token in range(start, end) if forwards[token] in b"NA"])
 
     for pattern, firsts, lasts in _cores(results, symbols, grammar):
         floors, ceilings = edges[np.searchsorted(edges, firsts, "right") - 1], edges[np.searchsorted(edges, lasts + 1)]
         cores = np.column_stack([results.documents[firsts], floors, firsts, lasts + 1, ceilings]).tolist()
         for document, floor, first, end, ceiling in cores:
-            heads, tails = [("", Keywords())], [("", Keywords())]
-            if pattern != 3 and (found := grammar.before.match(backwards, size - first, size - floor)):
-                start = size - found.end()
-                heads.append((results.text(starts[start], starts[first]), keywords(start, first)))
-            if pattern != 4 and (found := grammar.after.match(forwards, end, ceiling)):
-                tails.append((results.text(ends[end - 1], ends[found.end() - 1]), keywords(end, found.end())))
-            is_linked = forwards[first - 1] == _LINK
+            before = pattern != 3 and grammar.before.match(backwards, size - first, size - floor)
+            after = pattern != 4 and grammar.after.match(forwards, end, ceiling)
+            if not before and not after:
+                continue
             written = results.text(starts[first], ends[end - 1])
-            core = written if written.casefold() == query.casefold() and not written.isupper() else query
-            for (head, before), (tail, after) in itertools.product(heads, tails):
-                if tail or (head and (grammar.within_compounds or end == ceiling or forwards[end] != _NOUN)):
-                    yield Match(pattern, document, " ".join(f"{head}{core}{tail}".split()), before, after, is_linked)
+            core = written if written.casefold() == folded and not written.isupper() else query
+            if after:
+                tail, right = results.text(ends[end - 1], ends[after.end() - 1]), keywords(end, after.end())
+                yield Match(pattern, document, core + tail, nothing, right, False)
+            if before:
+                head, left = (
+                    results.text(starts[size - before.end()], starts[first]),
+                    keywords(size - before.end(), first),
+                )
+                is_linked = forwards[first - 1] == _LINK
+                if grammar.within_compounds or end == ceiling or forwards[end] != _NOUN:
+                    yield Match(pattern, document, head + core, left, nothing, is_linked)
+                if after:
+                    yield Match(pattern, document, head + core + tail, left, right, is_linked)
 
 
-def commonest(labels: Counter[str]) -> str:
+def commonest(labels: list[str]) -> str:
     """Among equals, the shortest, and the one in lower case."""
-    return min(labels, key=lambda label: (-labels[label], len(label), label.swapcase()))
+    if labels.count(labels[0]) * 2 > len(labels):
+        return labels[0]
+    return min((-count, len(label), label.swapcase(), label) for label, count in Counter(labels).items())[-1]
 
 
 def merge_variants(matches: list[Match]) -> list[Subtopic]:
     """One candidate per set of keywords. It also covers the documents of candidates that add keywords to it."""
-    labels: dict[Keywords, Counter[str]] = defaultdict(Counter)
+    labels: dict[Keywords, list[str]] = defaultdict(list)
     documents: dict[Keywords, set[int]] = defaultdict(set)
     for match in matches:
         keywords = match.before | match.after
-        labels[keywords][match.label] += 1
+        labels[keywords].append(match.label)
         documents[keywords].add(match.document)
     for keywords, own in documents.items():
         for size in range(1, min(len(keywords), 4)):
             for fewer in map(frozenset, itertools.combinations(keywords, size)):
                 if fewer in documents:
                     documents[fewer] |= own
-    return [Subtopic(commonest(labels[keywords]), keywords, frozenset(own)) for keywords, own in documents.items()]
+    return [
+        Subtopic(" ".join(commonest(labels[keywords]).split()), keywords, frozenset(own))
+        for keywords, own in documents.items()
+    ]
 
 
 class Sides:
@@ -186,5 +202,5 @@ class Sides:
     def attach(self, words: str, keywords: Keywords) -> str:
         if self._is_unspaced and self._query in words:  # a compound that the dictionary has as one word
             return words
-        comes_first = sum(self._lean[keyword] for keyword in keywords) > 0
+        comes_first = sum([self._lean.get(keyword, 0) for keyword in keywords]) > 0
         return f"{words} {self._query}" if comes_first else f"{self._query} {words}"

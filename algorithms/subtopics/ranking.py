@@ -27,7 +27,8 @@ def hierarchy(candidates: Sequence[Subtopic]) -> list[Subtopic]:
     members: dict[Subtopic, dict[Subtopic, float]] = {primary: {} for primary in primaries}
     for candidate, merit in merits.items():
         if candidate not in members:
-            members[max(primaries, key=lambda primary: len(primary.documents & candidate.documents))][candidate] = merit
+            overlaps = [len(primary.documents & candidate.documents) for primary in primaries]
+            members[primaries[overlaps.index(max(overlaps))]][candidate] = merit
     return [primary._replace(children=tuple(_in_rounds(members[primary]))) for primary in primaries]
 
 
@@ -37,10 +38,12 @@ def _by_popularity(subtopic: Subtopic) -> tuple[float, int, str]:
 
 def _distinctness(pool: Sequence[Subtopic]) -> list[float]:
     """score × (1 + H), where H = -Σ p log p over the shares p of its documents that each other candidate covers."""
-    covers = np.zeros((len(pool), 1 + max((max(one.documents) for one in pool), default=0)))
-    for row, candidate in zip(covers, pool, strict=True):
-        row[list(candidate.documents)] = 1
-    shares = covers @ covers.T / covers.sum(axis=1, keepdims=True)
+    sizes = np.array([len(one.documents) for one in pool], np.int64)
+    documents = np.array([document for one in pool for document in one.documents], np.int64)
+    covers = np.zeros((len(pool), 64 * (1 + documents.max(initial=0) // 64)), np.bool_)
+    covers[np.repeat(np.arange(len(pool)), sizes), documents] = True
+    bits = np.packbits(covers, axis=1).view(np.uint64).T
+    shares = np.bitwise_count(bits[:, :, None] & bits[:, None, :]).sum(axis=0) / sizes[:, None]
     return ((1 + entr(shares).sum(axis=1)) * [one.score for one in pool]).round(9).tolist()
 
 

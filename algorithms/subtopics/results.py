@@ -1,15 +1,16 @@
 """One query's documents, in the form in which they are mined."""
 
-import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, owners, ranges
+from keymatch.algorithms.hashing import KeyIndex
 from keymatch.algorithms.text.lexicon import STOP
+from keymatch.algorithms.text.terms import Bags, Terms, count_terms
 from keymatch.algorithms.text.tokens import Tokens
 
 _LONGEST_SNIPPET = 100
@@ -45,6 +46,16 @@ class Subtopic(NamedTuple):
     children: tuple["Subtopic", ...] = ()
 
 
+def bags_of(offsets: Array, keys: Array) -> Bags:
+    """Counts keys that need no labels."""
+    return count_terms(Terms(offsets, keys, pa.array))
+
+
+def number_keys(keys: Array) -> tuple[Array, Array]:
+    """Each key's number, in the order of first occurrence, and the positions of those occurrences."""
+    return KeyIndex(len(keys)).add(keys)
+
+
 class Results:
     """The tokens of a query's documents, end to end. A term is a stem's position in `stems`."""
 
@@ -54,13 +65,18 @@ class Results:
         words = tokens.words[own]
         self.query, self.size, self.language = query, len(rows), language
         self.offsets = offsets_of(lengths)
-        self.are_long = bool(np.median(lengths) > _LONGEST_SNIPPET)
+        self.are_long = bool(2 * np.count_nonzero(lengths > _LONGEST_SNIPPET) > len(rows))
         self.documents = owners(self.offsets)
         self.keys, self.tags, self.breaks = tokens.vocabulary.stem_keys[words], tags[own], tokens.breaks[own]
         self.starts, self.ends, self._data = tokens.starts[own], tokens.ends[own], tokens.texts.data.data
         self.is_stop = tokens.vocabulary.kinds[words] == STOP
-        self.in_query = np.isin(self.keys, np.array(query.keys, np.uint64))
-        self.stems, self.terms = np.unique(self.keys, return_inverse=True)
+        self.terms, firsts = number_keys(self.keys)
+        self.stems = self.keys[firsts]
+        self.term_of = dict(zip(self.stems.tolist(), range(len(self.stems)), strict=True))
+        self.in_query = self.marks(query.keys)
+        bags = bags_of(self.offsets, self.keys)
+        self._held, self._holder = self.terms[bags.firsts], owners(bags.offsets)
+        self.document_counts = np.bincount(self._held)
         self._holders: dict[int, Documents] = {}
 
     def __len__(self) -> int:
@@ -70,15 +86,11 @@ class Results:
         """What is written between two byte positions."""
         return str(self._data[start:end], "utf-8")
 
-    @functools.cached_property
-    def postings(self) -> sparse.csr_array:
-        """Occurrences of each term in each document."""
-        ones = np.ones(len(self.terms), np.float32)
-        return sparse.csr_array((ones, (self.terms, self.documents)), (len(self.stems), self.size))
-
-    @functools.cached_property
-    def term_of(self) -> dict[int, int]:
-        return dict(zip(self.stems.tolist(), range(len(self.stems)), strict=True))
+    def marks(self, keys: Iterable[int]) -> Array:
+        """Whether each token has one of these stems."""
+        is_marked = np.zeros(len(self.stems), np.bool_)
+        is_marked[[self.term_of[key] for key in keys if key in self.term_of]] = True
+        return is_marked[self.terms]
 
     def holding(self, keywords: Iterable[int]) -> Documents:
         """The documents that contain all of the keywords, anywhere."""
@@ -86,9 +98,7 @@ class Results:
 
     def _holding(self, keyword: int) -> Documents:
         if keyword not in self._holders:
-            term = self.term_of.get(keyword)
-            start, end = (0, 0) if term is None else self.postings.indptr[term : term + 2]
-            self._holders[keyword] = frozenset(self.postings.indices[start:end].tolist())
+            self._holders[keyword] = frozenset(self._holder[self._held == self.term_of.get(keyword, -1)].tolist())
         return self._holders[keyword]
 
     def find(self, keys: tuple[int, ...]) -> Array:

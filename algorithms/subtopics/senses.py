@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from keymatch.algorithms.arrays import Array, top_per_row
-from keymatch.algorithms.subtopics.results import Documents, Results
+from keymatch.algorithms.arrays import Array, offsets_of, top_per_row
+from keymatch.algorithms.kernels import kernel
+from keymatch.algorithms.subtopics.results import Documents, Results, bags_of, number_keys
 from keymatch.algorithms.text.frequencies import Frequencies
 
 FEW_RESULTS = 20
@@ -52,7 +53,7 @@ class Specificity:
 
     @classmethod
     def of(cls, results: Results, frequencies: Frequencies) -> "Specificity":
-        inside = np.diff(results.postings.indptr)
+        inside = results.document_counts
         others = max(frequencies.documents - len(results), 0)
         outside = np.maximum(frequencies.look_up(results.stems)[0] - inside, 0) / max(others, 1)
         trust = others / (others + _HALF_TRUSTED)
@@ -73,27 +74,32 @@ def _in_focus(results: Results) -> Array:
     return near | (places - starts < _OPENING)
 
 
-def key_concepts(results: Results, specificity: Specificity, grouping: Grouping) -> sparse.csr_array:
-    """Each document's best words and word pairs, weighted. The first columns are the terms."""
-    terms, weights = results.terms, specificity.weights
+def key_concepts(results: Results, specificity: Specificity, grouping: Grouping) -> tuple[sparse.csr_array, Array]:
+    """Each document's best words and word pairs, weighted; and whether each token is such a word."""
+    terms, in_query = results.terms, results.in_query
     is_word = _in_focus(results) & ~results.is_stop
-    words = np.flatnonzero(is_word & ~results.in_query)
-    seconds = np.flatnonzero(is_word & np.roll(is_word, 1) & ~results.breaks)
-    seconds = seconds[~(results.in_query[seconds] & results.in_query[seconds - 1])]
-    pairs, examples, pair_of = np.unique(terms[seconds - 1] * len(weights) + terms[seconds], True, True)
-    holders = np.bincount(np.unique(pair_of * len(results) + results.documents[seconds]) // len(results))
-    ends = np.stack([seconds[examples] - 1, seconds[examples]])
+    # A token stands for itself, and for the pair that it ends.
+    is_used = np.zeros((len(terms), 2), np.bool_)
+    is_used[:, 0] = is_word & ~in_query
+    is_used[1:, 1] = is_word[1:] & is_word[:-1] & ~results.breaks[1:] & ~(in_query[1:] & in_query[:-1])
+    tokens, is_pair = np.nonzero(is_used)
+    keys = results.keys[tokens] + (results.keys[tokens - 1] * is_pair.astype(np.uint64) << np.uint64(1))
+    bags = bags_of(offsets_of(np.bincount(results.documents[tokens], minlength=len(results))), keys)
+    columns, examples = number_keys(bags.keys)
+    holders, lasts, are_pairs = np.bincount(columns), tokens[bags.firsts[examples]], is_pair[bags.firsts[examples]]
     # Pairs are not counted in the corpus; a pair is taken to be as common as its words are together by chance.
-    pair_weights = _weigh(holders / len(results), specificity.outside[terms[ends]].prod(axis=0), specificity.trust)
-    pair_weights *= np.where(results.in_query[ends].any(axis=0), grouping.neighbour_weight, _PAIR_WEIGHT)
-
-    rows, columns = results.documents[np.append(words, seconds)], np.append(terms[words], len(weights) + pair_of)
-    counts = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(results), len(weights) + len(pairs)))
-    values = (1 + np.log(counts.data) / 2) * np.append(weights, pair_weights)[counts.indices]
+    outside = specificity.outside[terms[lasts - 1]] * specificity.outside[terms[lasts]]
+    pair_weights = _weigh(holders / len(results), outside, specificity.trust)
+    pair_weights *= np.where(in_query[lasts - 1] | in_query[lasts], grouping.neighbour_weight, _PAIR_WEIGHT)
+    weights = np.where(are_pairs, pair_weights, specificity.weights[terms[lasts]])
+    values = (1 + np.log(bags.counts) / 2) * weights[columns]
     # What a long document says about the query as a whole tells less than what sets it apart from the other results.
-    rarity = np.log1p(len(results) / np.maximum(np.bincount(counts.indices), _FEWEST_SHARERS))[counts.indices]
-    kept, offsets = top_per_row(values * rarity * np.sqrt(counts.data), counts.indptr.astype(np.int64), _CONCEPTS)
-    return sparse.csr_array((values[kept], counts.indices[kept], offsets), counts.shape)
+    rarity = np.log1p(len(results) / np.maximum(holders, _FEWEST_SHARERS))[columns]
+    kept, offsets = top_per_row(values * rarity * np.sqrt(bags.counts), bags.offsets, _CONCEPTS)
+    is_kept = np.zeros(len(columns), np.bool_)
+    is_kept[kept] = True
+    is_used[tokens, is_pair] = is_kept[bags.entry_of]
+    return sparse.csr_array((values[kept], columns[kept], offsets), (len(results), len(examples))), is_used[:, 0]
 
 
 def similarities(vectors: sparse.csr_array, grouping: Grouping) -> Array:
@@ -103,10 +109,27 @@ def similarities(vectors: sparse.csr_array, grouping: Grouping) -> Array:
     cosines = products / np.outer(lengths, lengths)
     np.fill_diagonal(cosines, 0)
     # Two short texts on one subject may share no word, but they share neighbours.
-    borrowed = cosines / (cosines.sum(axis=1, keepdims=True) + _ISOLATION) @ cosines
+    borrowed = _sparse_product(cosines, cosines) / (cosines.sum(axis=1, keepdims=True) + _ISOLATION)
     smoothed = (1 - grouping.smoothing) * cosines + grouping.smoothing * (borrowed + borrowed.T) / 2
     np.fill_diagonal(smoothed, 0)
     return smoothed
+
+
+def _sparse_product(left: Array, right: Array) -> Array:
+    """`left @ right`, for a `left` of mostly zeros. On matrices this small, BLAS's threads cost more than they do."""
+    product = np.zeros((len(left), right.shape[1]))
+    _add_products(left, np.ascontiguousarray(right), product)
+    return product
+
+
+@kernel
+def _add_products(left: Array, right: Array, product: Array) -> None:
+    for row in range(len(left)):
+        for inner in range(len(right)):
+            factor = left[row, inner]
+            if factor != 0:
+                for column in range(right.shape[1]):
+                    product[row, column] += factor * right[inner, column]
 
 
 def joining_threshold(results: Results, cosines: Array, trust: float, grouping: Grouping) -> float:
@@ -130,7 +153,7 @@ def find_senses(cosines: Array, threshold: float, grouping: Grouping) -> Iterato
     size = len(cosines)
     members = _group(cosines, threshold)
     sizes = members.sum(axis=1)
-    totals = members @ cosines @ members.T
+    totals = _sparse_product(members, _sparse_product(members, cosines).T)
     # A lone document has no cohesion to measure, so each group gets one imaginary pair of typical similarity.
     cohesion = (totals.diagonal() + 0.1) / (sizes * (sizes - 1) + 2)
     likeness = totals / np.outer(sizes, sizes) / np.sqrt(np.outer(cohesion, cohesion))

@@ -7,7 +7,7 @@ from keymatch.schemas.settings.options import Settings, option
 NTCIR_RUN = "keymatch-ntcir.txt"
 RETRIEVED = 100
 # Grouping compares every pair of a query's documents.
-MOST_RESULTS = 5000
+MOST_RESULTS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
