@@ -1,9 +1,11 @@
 """From Beam's command-line options to a pipeline on the right runner."""
 
 import argparse
+import graphlib
 import itertools
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import (
@@ -16,6 +18,7 @@ from apache_beam.options.pipeline_options import (
     WorkerOptions,
 )
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from keymatch.schemas.errors import UsageError
 
@@ -71,10 +74,23 @@ def is_local_run(options: PipelineOptions) -> bool:
     return runner_name(options) in _LOCAL
 
 
+class LocalRunner(FnApiRunner):
+    """Puts each stage after those that it must follow.
+
+    Beam's own order can, from run to run, put a PCollection's reader before its producer. If that PCollection is also a
+    side input, the side input then arrives empty.
+    """
+
+    def create_stages(self, pipeline_proto: Any) -> tuple[Any, list[Any]]:
+        context, stages = super().create_stages(pipeline_proto)
+        earlier = {stage: [other for other in stages if other in stage.must_follow] for stage in stages}
+        return context, list(graphlib.TopologicalSorter(earlier).static_order())
+
+
 def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
     """Also hands the options, such as an S3 endpoint, to Beam's file systems."""
     try:
-        return beam.Pipeline(options=options)
+        return beam.Pipeline(LocalRunner() if is_local_run(options) else None, options)
     except ValueError as error:  # an unknown runner, or options that it refuses
         raise UsageError(" ".join(str(error).split())) from None
 

@@ -86,16 +86,12 @@ class FindDocuments(beam.PTransform):
         self.plan, self.frequencies, self.census, self.workspace = plan, frequencies, census, workspace
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        census = beam.pvalue.AsSingleton(self.census)
+        shared = {"plan": beam.pvalue.AsSingleton(self.plan), "census": beam.pvalue.AsSingleton(self.census)}
         hits = batches | Step(
-            _FINDING,
-            _find_hits,
-            self.workspace,
-            plan=beam.pvalue.AsSingleton(self.plan),
-            frequencies=beam.pvalue.AsList(self.frequencies),
-            census=census,
+            _FINDING, _find_hits, self.workspace, frequencies=beam.pvalue.AsList(self.frequencies), **shared
         )
-        return self.plan | Step(_FINDING, _choose_hits, self.workspace, hits=beam.pvalue.AsList(hits), census=census)
+        choose = Step(_FINDING, _choose_hits, self.workspace, hits=beam.pvalue.AsList(hits), **shared)
+        return batches.pipeline | beam.Create([None], reshuffle=False) | choose
 
 
 def _find_hits(batch: Staged, plan: Staged, frequencies: list[Staged], census: Staged) -> Result:
@@ -123,7 +119,7 @@ def _ranks(catalog: pa.Table) -> np.ndarray:
         raise InputError(f"{catalog['source'][0]}: the column 'rank' must hold numbers: {error}") from None
 
 
-def _choose_hits(plan: Staged, hits: list[Staged], census: Staged) -> Result:
+def _choose_hits(_: None, plan: Staged, hits: list[Staged], census: Staged) -> Result:
     def parts() -> Iterator[pa.Table]:
         for number, part in enumerate(hits):
             table = part.read("hits")
