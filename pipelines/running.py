@@ -27,6 +27,8 @@ class Job:
     tables: Sequence[str]
     # Adds the job's stages, and returns the results whose outputs and counts are to be published.
     build: Callable[[beam.Pipeline, Workspace], Sequence[beam.PCollection]]
+    # Applied to the text of `run.json`, once the output is in place.
+    afterwards: beam.PTransform | None = None
 
 
 def run_job(job: Job, run: Run) -> dict[str, Any]:
@@ -50,7 +52,9 @@ def run_job(job: Job, run: Run) -> dict[str, Any]:
     }
     pipeline = new_pipeline(options)
     results = tuple(job.build(pipeline, workspace)) | "AllResults" >> beam.Flatten()
-    results | Publish(output, workspace, description)
+    published = results | Publish(output, workspace, description)
+    if job.afterwards:
+        published | job.afterwards
 
     if options.view_as(TestOptions).dry_run:
         # Only Dataflow knows of dry runs; any other runner would do the work.

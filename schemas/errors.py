@@ -23,3 +23,15 @@ class OutputError(KeymatchError):
     """The output folder cannot take the result."""
 
     exit_code = 4
+
+
+class StoreError(KeymatchError):
+    """The store is damaged, is in a newer format, or is no store."""
+
+    exit_code = 5
+
+
+class BusyError(KeymatchError):
+    """Another run is at work on the store. Trying again later will do."""
+
+    exit_code = 75

@@ -79,7 +79,7 @@ class AddFrequencies(beam.PTransform):
         shared = {"kind": self.kind, "census": beam.pvalue.AsSingleton(self.census)}
         return (
             self.census
-            | beam.FlatMap(_shard_numbers)
+            | beam.FlatMap(shard_numbers)
             | beam.Reshuffle()
             | Step(STAGE, _add_shard, self.workspace, counts=beam.pvalue.AsList(counts), **shared)
         )
@@ -113,7 +113,7 @@ def frequencies_of(shards: list[Staged]) -> Frequencies:
 load_frequencies = PerProcess(frequencies_of)
 
 
-def _shard_numbers(census: Staged) -> list[int]:
+def shard_numbers(census: Staged) -> list[int]:
     return list(range(2 * math.ceil(max(census.facts["rows"].values()) / (2 * _DOCUMENTS_PER_SHARD))))
 
 
@@ -123,7 +123,7 @@ def _count_batch(batch: Staged, kind: TermKind, census: Staged) -> Result:
 
 def batch_counts(terms: Terms, census: Staged) -> Result:
     counts = count_frequencies(terms)
-    shards = len(_shard_numbers(census))
+    shards = len(shard_numbers(census))
     pieces = split_rows(counts, shard_of(counts["key"].to_numpy(), shards), shards)
     empty = [shard for shard, piece in enumerate(pieces) if not len(piece)]
     return Result(tables={"counts": pieces}, facts={"empty_shards": empty})
@@ -132,25 +132,27 @@ def batch_counts(terms: Terms, census: Staged) -> Result:
 def _add_shard(shard: int, counts: list[Staged], kind: str | None, census: Staged) -> Result:
     total = add_frequencies([part.read("counts", shard) for part in counts])
     if kind is None:
-        return _shard(total.filter(pc.field("documents") > 1), 0, _occurrences(total))
+        return frequency_shard(total.filter(pc.field("documents") > 1), 0, occurrences_in(total))
     empty = set.intersection(*(set(part.facts["empty_shards"]) for part in counts))
     about = {
         "format": _FORMAT,
-        "parts": max(1, len(_shard_numbers(census)) - len(empty)),  # Empty parts are not published.
+        "parts": max(1, len(shard_numbers(census)) - len(empty)),  # Empty parts are not published.
         "documents": census.facts["rows"]["document"],
         "language": census.facts["language"],
         "terms": kind,
     }
     table = total.select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES)
     output = table.replace_schema_metadata({name: str(value) for name, value in about.items()})
-    return dataclasses.replace(_shard(total, about["documents"], _occurrences(total)), outputs={_TABLE: output})
+    return dataclasses.replace(
+        frequency_shard(total, about["documents"], occurrences_in(total)), outputs={_TABLE: output}
+    )
 
 
-def _occurrences(counts: pa.Table) -> int:
+def occurrences_in(counts: pa.Table) -> int:
     return pc.sum(counts["occurrences"], min_count=0).as_py()
 
 
-def _shard(counts: pa.Table, documents: int, occurrences: int) -> Result:
+def frequency_shard(counts: pa.Table, documents: int, occurrences: int) -> Result:
     return Result(
         tables={"counts": counts.select(["key", "documents", "occurrences"]), "spectrum": spectrum_of(counts)},
         facts={"documents": documents, "occurrences": occurrences},
@@ -203,6 +205,6 @@ def _read_part(part: _Part, kind: StoredKind) -> Result:
     if about["terms"] != kind.name:
         counts = stored.filter(pc.invert(pc.match_substring(stored["term"], " ")))
     keys = pa.array(kind.keys_of(one_chunk(counts["term"])))
-    shard = _shard(counts.append_column("key", keys), int(about["documents"]), _occurrences(counts))
+    shard = frequency_shard(counts.append_column("key", keys), int(about["documents"]), occurrences_in(counts))
     # Published whole, as the new result may replace the one that it came from.
     return dataclasses.replace(shard, outputs={_TABLE: stored.replace_schema_metadata(about)})

@@ -37,13 +37,20 @@ class TakeRoster(beam.PTransform):
     """Statistics → one element, for `load_rosters` and `numbers_in`. It is also the scope of the first search.
 
     `pair_files` are the locations of the tables "pinned", "forbidden" and "claimed", where given. With
-    `claim_equal_ids`, a document and an abstract with the same id are a claimed pair.
+    `claim_equal_ids`, a document and an abstract with the same id are a claimed pair. With `is_growing`, a table
+    may name only items that are yet to arrive.
     """
 
-    def __init__(self, pair_files: Mapping[str, str | None], claim_equal_ids: bool, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        pair_files: Mapping[str, str | None],
+        claim_equal_ids: bool,
+        workspace: Workspace,
+        is_growing: bool = False,
+    ) -> None:
         super().__init__()
         self.pair_files = {name: files.absolute(location) for name, location in pair_files.items() if location}
-        self.claim_equal_ids, self.workspace = claim_equal_ids, workspace
+        self.workspace, self.flags = workspace, {"claim_equal_ids": claim_equal_ids, "is_growing": is_growing}
 
     def expand(self, statistics: Any) -> beam.PCollection:
         statistics = Statistics(*statistics)
@@ -56,12 +63,17 @@ class TakeRoster(beam.PTransform):
             "documents": beam.pvalue.AsList(statistics.documents),
             "abstracts": beam.pvalue.AsList(statistics.abstracts),
         }
-        number = Step(STAGE, _number_items, self.workspace, claim_equal_ids=self.claim_equal_ids, **sides, **tables)
+        number = Step(STAGE, _number_items, self.workspace, **self.flags, **sides, **tables)
         return root | beam.Create([self.pair_files]) | number
 
 
 def _number_items(
-    locations: dict[str, str], documents: list[Staged], abstracts: list[Staged], claim_equal_ids: bool, **tables: Staged
+    locations: dict[str, str],
+    documents: list[Staged],
+    abstracts: list[Staged],
+    claim_equal_ids: bool,
+    is_growing: bool,
+    **tables: Staged,
 ) -> Result:
     named = {
         name: tables[name].read("rows") if name in tables else PAIRS.empty_table()
@@ -84,7 +96,7 @@ def _number_items(
             raise InputError("no document has the id of an abstract; name the claimed pairs with --links")
         named["claimed"] = pa.table([equal, equal], schema=PAIRS)
 
-    constraints, rejects = _resolve(named, locations, both)
+    constraints, rejects = _resolve(named, locations, both, is_growing)
     required = constraints.required(both)
     searched = [roster.is_searched for roster in both]
     for flags, items in zip(searched, pairs_of(required), strict=True):
@@ -98,13 +110,13 @@ def _number_items(
 
 
 def _resolve(
-    named: dict[str, pa.Table], locations: dict[str, str], rosters: tuple[Roster, Roster]
+    named: dict[str, pa.Table], locations: dict[str, str], rosters: tuple[Roster, Roster], is_growing: bool
 ) -> tuple[Constraints, pa.Table]:
     """A pair may outlive its items, so an unknown id is a reject. Only a file with no known pair is an error."""
     codes, rejects = {}, []
     for name, table in named.items():
         codes[name], faults = resolve_pairs(table, rosters)
-        if faults and not len(codes[name]):
+        if faults and not len(codes[name]) and not is_growing:
             raise InputError(f"{locations[name]} names no pair of these collections: {next(iter(faults.values()))}")
         rejects += [{"source": locations[name], "position": row + 1, "reason": why} for row, why in faults.items()]
     constraints = Constraints(**codes)

@@ -108,7 +108,7 @@ def _plan_tasks(
 
 
 @PerProcess
-def _load_index(shard: list[Staged], scope: Staged, roster: Staged, reach: Reach) -> AbstractIndex:
+def load_index(shard: list[Staged], scope: Staged, roster: Staged, reach: Reach) -> AbstractIndex:
     flags = unpack(Scope, scope.read("scope")).abstract
     terms, numbers, groups = [], [], []
     for batch in shard:
@@ -128,7 +128,7 @@ def _search(
     **frequencies: list[Staged],
 ) -> Iterator[Result]:
     shard, batches = task
-    index = _load_index(shard, scope, roster, reach or Reach(**scope.facts["reach"]))
+    index = load_index(shard, scope, roster, reach or Reach(**scope.facts["reach"]))
     background = load_background(frequencies["in_documents"], frequencies["in_abstracts"], roster.facts["texts"])
     flags = unpack(Scope, scope.read("scope"))
     for batch in batches:

@@ -40,14 +40,14 @@ class CountTerms(beam.PTransform):
     def expand(self, corpus: Any) -> Any:
         corpus, workspace = Corpus(*corpus), self.workspace
         shared = {"census": beam.pvalue.AsSingleton(corpus.census), "longest": self.longest}
-        documents = corpus.side("document") | "Documents" >> Step(STAGE, _keep_content_words, workspace, **shared)
-        abstracts = corpus.side("abstract") | "Abstracts" >> Step(STAGE, _keep_content_words, workspace, **shared)
+        documents = corpus.side("document") | "Documents" >> Step(STAGE, keep_content_words, workspace, **shared)
+        abstracts = corpus.side("abstract") | "Abstracts" >> Step(STAGE, keep_content_words, workspace, **shared)
         in_documents = documents | "InDocuments" >> AddFrequencies(Stems.name, corpus.census, workspace)
         in_abstracts = abstracts | "InAbstracts" >> AddFrequencies(None, corpus.census, workspace)
         return Statistics(documents, abstracts, in_documents, in_abstracts)
 
 
-def _keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
+def keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
     texts, tokens = load_batch(batch, census)
     stream = Stream.of(tokens)
     counts = batch_counts(stems_of(tokens) if batch.facts["side"] == "document" else stream.runs(longest), census)
