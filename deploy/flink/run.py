@@ -29,8 +29,10 @@ logging.getLogger().addHandler(logging.NullHandler())
 import grpc
 from apache_beam.portability.api import beam_fn_api_pb2, beam_job_api_pb2
 from apache_beam.runners.portability import local_job_service
-from apache_beam.runners.portability.fn_api_runner import fn_runner, worker_handlers
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import worker_pool_main
+
+from keymatch.pipelines.runners import LocalRunner
 
 HOST = "127.0.0.1"
 PARALLELISM = 2
@@ -88,7 +90,7 @@ class RestartingJob(local_job_service.BeamJob):
         raise RuntimeError(f"a worker has died in each of {1 + RETRIES} tries")
 
     def _attempt(self, outcome: Future[Any]) -> None:
-        runner = fn_runner.FnApiRunner(provision_info=self._provision_info)
+        runner = LocalRunner(provision_info=self._provision_info)
         runner._num_workers = PARALLELISM
         try:
             outcome.set_result(runner.run_via_runner_api(self._pipeline_proto, self.pipeline_options()))
