@@ -11,6 +11,7 @@ from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
@@ -21,6 +22,8 @@ from keymatch.transforms.steps import VERSION, merge_times
 
 MANIFEST = "run.json"
 FORMAT = 1
+REPORT = "report.html"
+REPORT_START = b"<!doctype html>\n<!-- keymatch report -->\n"
 _COPIES_AT_ONCE = 16
 # Only files named like this, in the folder of an old or a new table, are ever deleted.
 _OUR_PART = re.compile(r"keymatch-[0-9a-f]{24}\.parquet")
@@ -88,6 +91,10 @@ def _replace_result(output: str, results: list[Staged], workspace: Workspace, de
         file.write(json.dumps(sorted(tables)).encode())
     outdated = [path for table in tables for path in _our_parts(output, table) if path not in sources]
 
+    report = FileSystems.join(output, REPORT)
+    if FileSystems.exists(report) and is_report(report):  # It shows the old result.
+        outdated.append(report)
+
     # Without its manifest, a half-replaced folder cannot pass for a result.
     if _manifest_in(output) and not is_published(output, workspace):
         files.remove([manifest])
@@ -101,6 +108,15 @@ def _replace_result(output: str, results: list[Staged], workspace: Workspace, de
     except OSError:  # A twin of this task may have removed the workspace.
         with files.create(manifest) as file:
             file.write(content)
+
+
+def is_report(path: str) -> bool:
+    """Whether the file is there, and is a page that `keymatch report` wrote."""
+    try:
+        with files.open_binary(path) as file:
+            return file.read(len(REPORT_START)) == REPORT_START
+    except OSError:
+        return False
 
 
 def _put_in_place(source: str, target: str) -> None:
@@ -194,14 +210,19 @@ def read_manifest(output: str) -> dict[str, Any]:
     return manifest
 
 
-def read_table(output: str, table: str, columns: list[str] | None = None) -> pa.Table:
-    """One table of a finished result."""
+def read_table(
+    output: str, table: str, columns: list[str] | None = None, where: pc.Expression | None = None
+) -> pa.Table:
+    """One table of a finished result. With `where`, the other rows are dropped file by file."""
     manifest = read_manifest(output)
     if table not in manifest["tables"]:
         raise InputError(f"{output} has no table {table!r}; it has {', '.join(manifest['tables'])}")
     paths = _our_parts(files.absolute(output), table)
-    parts = [pq.ParquetFile(files.open_for_arrow(path)).read(columns) for path in paths]
-    rows, expected = sum(map(len, parts)), manifest["tables"][table]
+    parts, rows, expected = [], 0, manifest["tables"][table]
+    for path in paths:
+        part = pq.ParquetFile(files.open_for_arrow(path)).read(columns)
+        parts.append(part if where is None else part.filter(where))
+        rows += len(part)
     if not parts or rows != expected:
         raise InputError(f"{output} is damaged: {table} has {rows} rows in {len(parts)} files, and had {expected} rows")
     return pa.concat_tables(parts)

@@ -13,25 +13,29 @@ from keymatch.algorithms.text.languages import detect_languages, language_code
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
+from keymatch.transforms.reading.fingerprints import files_stamp, texts_checksum
 from keymatch.transforms.reading.parts import POSITION, PROBLEM, SOURCE, as_strings, place
 from keymatch.transforms.reading.sources import Split, even_bounds, read_split
 from keymatch.transforms.reading.streams import BATCH_BYTES, RECORD_BYTES, TOO_LARGE
 from keymatch.transforms.staging import Result
 
 
-def read_batches(split: Split, settings: ReadSettings) -> Iterator[Result]:
+def read_batches(split: Split, settings: ReadSettings, only_ids: pa.Array | None = None) -> Iterator[Result]:
     """At least one batch, even if it is empty."""
     collection, side = split.collection, split.collection.side
-    for records in _in_batches(read_split(split), collection):
+    for number, records in enumerate(_in_batches(read_split(split), collection)):
+        if only_ids is not None:
+            records = records.filter(pc.is_in(records["id"], only_ids))
         texts, rejects = _sort_out(records, collection, settings.language)
         if settings.strict and len(rejects):
             first = rejects.slice(0, 1).to_pylist()[0]
             raise InputError(f"{place(first['source'], first['position'])}: {first['reason']} (--strict)")
         size = pc.sum(pc.binary_length(texts["text"]), min_count=0).as_py()
+        fingerprint = {"files": 0 if number else files_stamp(split), "texts": texts_checksum(texts)}
         yield Result(
             tables={"texts": texts, "catalog": texts.drop_columns("text")},
             outputs={"rejects": rejects},
-            facts={"side": side, "rows": len(texts), "bytes": size},
+            facts={"side": side, "rows": len(texts), "bytes": size, "fingerprint": fingerprint},
             counts={f"{side}_records": len(texts), f"{side}_rejects": len(rejects)},
         )
 

@@ -15,6 +15,7 @@ from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.transforms import files
 from keymatch.transforms.reading.batches import read_batches
+from keymatch.transforms.reading.fingerprints import total
 from keymatch.transforms.reading.parts import place
 from keymatch.transforms.reading.sources import plan_splits
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all
@@ -72,7 +73,7 @@ def load_batch(batch: Staged, census: Staged) -> tuple[pa.Table, Tokens]:
 
 def _take_census(collections: tuple[Collection, ...], batches: list[Staged], settings: ReadSettings) -> Result:
     languages = Counter[str]()
-    rows, sizes = {}, {}
+    rows, sizes, fingerprints = {}, {}, {}
     for collection in collections:
         side = collection.side
         own = [batch for batch in batches if batch.facts["side"] == side]
@@ -81,8 +82,12 @@ def _take_census(collections: tuple[Collection, ...], batches: list[Staged], set
         _check_ids(collection, catalog)
         languages.update(catalog["language"].drop_null().to_pylist())
         rows[side], sizes[side] = len(catalog), sum(batch.facts["bytes"] for batch in own)
+        fingerprints[side] = {
+            kind: total(batch.facts["fingerprint"][kind] for batch in own) for kind in ("files", "texts")
+        }
     language = min(languages, key=lambda code: (-languages[code], code), default=FALLBACK)
-    return Result(facts={"language": language, "rows": rows, "bytes": sizes, "run": {"language": language}})
+    run = {"language": language, "fingerprints": fingerprints}
+    return Result(facts={"language": language, "rows": rows, "bytes": sizes, "run": run})
 
 
 def _check_rejects(collection: Collection, batches: list[Staged], used: int, settings: ReadSettings) -> None:
