@@ -16,7 +16,7 @@ from keymatch.transforms.matching.statistics import CountTerms
 from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
 from keymatch.transforms.staging import Workspace
 
-TABLES = ("matches", "unmatched", "edges", "concepts", "document_frequencies", "rejects")
+TABLES = ("matches", "unmatched", "edges", "decisions", "concepts", "document_frequencies", "rejects")
 
 
 def match_corpus(

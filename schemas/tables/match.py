@@ -46,6 +46,8 @@ EDGES = pa.schema(
     ]
 )
 
+DECISIONS = pa.schema([*PAIRS, column("decision", pa.string(), "`pinned` or `forbidden`, as the run was given it.")])
+
 AUDIT = pa.schema(
     [
         *PAIRS,

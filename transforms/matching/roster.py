@@ -15,6 +15,7 @@ from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.roster import SIDES, Roster
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
+from keymatch.schemas.tables.match import DECISIONS
 from keymatch.transforms import files
 from keymatch.transforms.frequencies import STAGE
 from keymatch.transforms.matching.statistics import Statistics
@@ -103,10 +104,19 @@ def _number_items(
         flags[items] = True
     return Result(
         tables={**stored, "constraints": pack(constraints), "scope": pack(Scope(searched[0], searched[1], required))},
-        outputs={"rejects": rejects},
+        outputs={"rejects": rejects, "decisions": decisions_table(named)},
         facts={"pieces": pieces, "texts": sum(int(roster.is_searched.sum()) for roster in both)},
         counts={"documents": len(both[0]), "abstracts": len(both[1])},
     )
+
+
+def decisions_table(named: Mapping[str, pa.Table]) -> pa.Table:
+    """Kept with the result, so that the next review starts from them."""
+    tables = [
+        pa.table([*named[name].columns, pa.repeat(name, len(named[name]))], schema=DECISIONS)
+        for name in ("pinned", "forbidden")
+    ]
+    return pa.concat_tables(tables).drop_null().sort_by([(name, "ascending") for name in DECISIONS.names])
 
 
 def _resolve(
