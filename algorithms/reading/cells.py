@@ -24,6 +24,7 @@ class Rows:
     offsets: Array
     widths: Array  # cells up to the last that is not empty
     lines: Array  # line breaks before the row
+    unclosed: Array  # whether a cell opens a quote that its line does not close, and no later line properly
     bytes_read: int
     lines_read: int
 
@@ -44,16 +45,16 @@ def split_cells(data: bytes, separator: str, is_last: bool) -> Rows:
     source = np.frombuffer(data + b"\n\0" if is_last else data, np.uint8)
     room = min(len(source), MOST_CELLS) + 1
     text, ends = np.empty(len(source), np.uint8), np.zeros(room, np.int64)
-    offsets, widths, lines = np.zeros((3, room), np.int64)
-    rows, size, line_count = _split(source, ord(separator), is_last, text, ends, offsets, widths, lines)
+    offsets, widths, lines, unclosed = by_row = np.zeros((4, room), np.int64)
+    rows, size, line_count = _split(source, ord(separator), is_last, text, ends, by_row)
     cells = pa.Array.from_buffers(pa.large_binary(), offsets[rows], [None, pa.py_buffer(ends), pa.py_buffer(text)])
-    return Rows(cells, offsets[: rows + 1], widths[:rows], lines[:rows], min(size, len(data)), line_count)
+    size = min(size, len(data))
+    return Rows(cells, offsets[: rows + 1], widths[:rows], lines[:rows], unclosed[:rows] > 0, size, line_count)
 
 
 @kernel
-def _split(
-    data: Array, separator: int, is_last: bool, text: Array, ends: Array, offsets: Array, widths: Array, lines: Array
-) -> tuple[int, int, int]:
+def _split(data: Array, separator: int, is_last: bool, text: Array, ends: Array, by_row: Array) -> tuple[int, int, int]:
+    offsets, widths, lines, unclosed = by_row[0], by_row[1], by_row[2], by_row[3]
     stop = len(data) - 1  # The last byte is only looked ahead at.
     position = line = size = cell = row = bytes_read = lines_read = signed(0)
     while position < stop and cell < len(ends) - 1:
@@ -82,6 +83,8 @@ def _split(
             is_quoted = is_quoted and _ends_cell(data[after], separator)
             if is_quoted:
                 position, line = after, line + breaks
+            elif breaks:
+                unclosed[row] = 1
         if not is_quoted:
             size = ends[cell]
             while position < stop and not _ends_cell(data[unsigned(position)], separator):

@@ -49,6 +49,12 @@ def test_a_repeated_id_is_named_with_both_places(write, tmp_path):
     assert read_job(tmp_path / "out", results)["counts"]["document_records"] == 3
 
 
+def test_a_table_that_is_both_sides_needs_a_body(write, tmp_path):
+    path = str(write("a.csv", "id,paper,abstract\n1,long,short\n"))
+    with pytest.raises(InputError, match=r"'paper', 'abstract'; pass --text-column document=NAME"):
+        read_job(tmp_path / "out", Collection("document", path), Collection("abstract", path))
+
+
 def echo(table, words):
     facts = {"name": table.name, "rows": table.read("rows").to_pydict(), "words": words.read("words").to_pydict()}
     return Result(facts={"run": facts})

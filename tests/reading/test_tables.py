@@ -190,9 +190,9 @@ def test_bad_lines_are_rejected_with_their_place(read, write):
         7: "no text",
         8: "nested too deeply",
     }
-    found = read(write("a.csv", 'id,text,year\na,"two\nlines",1\nb,too,many,cells\nc\nd,short\ne,spare,1,,\n'))
+    found = read(write("a.csv", 'id,text,year\na,"two\nlines",1\nb,too,many,cells\nc\nd,short\ne,spare,1,,\nf,"cut o'))
     assert list(found.texts) == ["a", "d", "e"]
-    assert [(row["id"], row["position"]) for row in found.rejects] == [("b", 4), ("c", 5)]
+    assert [(row["id"], row["position"]) for row in found.rejects] == [("b", 4), ("c", 5), ("f", 8)]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,8 @@ def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
             problems = pc.coalesce(problems, faults)
     if table.nbytes > RECORD_BYTES and "text" in columns:
         too_large = pc.greater(pc.binary_length(columns["text"]), RECORD_BYTES)
-        columns["text"] = columns["text"].take(pc.if_else(too_large, None, np.arange(len(table))))
+        texts = [None if skip else columns["text"][row].as_py() for row, skip in enumerate(too_large.to_pylist())]
+        columns["text"] = pa.array(texts, pa.large_string())
         problems = pc.coalesce(problems, pc.if_else(too_large, TOO_LARGE, None))
     columns[PROBLEM] = problems.cast(pa.large_string())
     absent = pa.nulls(len(table), pa.large_string())

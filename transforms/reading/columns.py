@@ -42,9 +42,10 @@ def wanted_in(collection: Collection) -> list[Wanted]:
         return Wanted(role, names, advice=f"; pass --{role}-column {collection.side}=NAME")
 
     side, group = collection.side, collection.group_column
+    texts = [names for names in _TEXTS.get(side, ["text"]) if not (collection.holds_abstracts and names in _ABSTRACTS)]
     return [
         main("id", collection.id_column, _IDS.get(side, ["id"])),
-        main("text", collection.text_column, _TEXTS.get(side, ["text"])),
+        main("text", collection.text_column, texts),
         Wanted("language", [["lang"], ["language"]], is_required=False),
         Wanted("title", [["title"]], is_required=False),
         *([Wanted("group", [[group]])] if group else []),

@@ -47,9 +47,12 @@ class ReadCorpus(beam.PTransform):
         super().__init__()
         if settings.language and not language_code(settings.language):
             raise UsageError(f"--language {settings.language} is not a supported language")
-        self.collections = [
-            dataclasses.replace(settings.applied_to(one), location=files.absolute(one.location)) for one in collections
-        ]
+        abstracts = {files.absolute(one.location) for one in collections if one.side == "abstract"}
+        self.collections = []
+        for collection in map(settings.applied_to, collections):
+            location = files.absolute(collection.location)
+            is_shared = collection.side == "document" and location in abstracts
+            self.collections.append(dataclasses.replace(collection, location=location, holds_abstracts=is_shared))
         self.settings, self.workspace = settings, workspace
 
     def expand(self, root: beam.pvalue.PBegin) -> Any:  # Beam warns about the annotation Corpus.

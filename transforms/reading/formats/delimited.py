@@ -45,6 +45,8 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
         counts, problems = np.diff(rows.offsets), np.full(len(rows), None)
         for row in np.flatnonzero((rows.widths > header.width) | (counts < needed)):
             problems[row] = f"wrong number of cells: {counts[row]}, where the header has {header.width}"
+        if header.separator != "\t":  # TSV is often written without any quoting.
+            problems[rows.unclosed] = "a quote is not closed"
         columns = {role: rows.column(place) for role, place in header.places.items()}
         lines = before + rows.lines
         yield records(part.file, columns, lines + 1, problems).slice(np.searchsorted(lines, header.line, "right"))
