@@ -9,7 +9,7 @@ from keymatch.algorithms.concepts.roles import LINK, MODIFIER, NONE, Words
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.tagging import TAGGED
-from keymatch.algorithms.text.terms import Phrases, Terms, count_terms
+from keymatch.algorithms.text.terms import Phrases, count_terms
 
 # After a text's first so many candidates, a phrase must occur twice.
 _OPENING = 200
@@ -57,21 +57,18 @@ def describe(
 
     places = np.full(len(bags.keys), -1, np.int32)
     places[entries] = np.arange(len(entries))
-    shown, sums = bags.firsts[entries], np.zeros((len(entries), 10), np.float32)
+    shown, sums = bags.firsts[entries], np.zeros((len(entries), 11), np.float32)
     text = tokens.offsets, tokens.words, tokens.breaks, roles
     kinds = words.is_capitalized, words.is_article
     occurrences = candidates.offsets, candidates.first_tokens, candidates.lengths, places.take(bags.entry_of)
     _add_occurrences(text, kinds, occurrences, shown, sums)
-    whole, opens, closes, capitals, inner, after_article, at_end, last, after_link, before_link = sums.T
+    whole, opens, closes, capitals, inner, after_article, at_end, last, after_link, before_link, after_modifier = sums.T
 
     first_tokens, lengths = candidates.first_tokens[shown], candidates.lengths[shown]
     last_words = tokens.words[first_tokens + lengths - 1]
     count, size = bags.counts[entries].astype(np.float32), per_text(np.diff(tokens.offsets).astype(np.float32))
     first = (candidates.first_tokens[bags.firsts[entries]] - per_text(tokens.offsets[:-1])).astype(np.float32)
 
-    stems = count_terms(Terms(tokens.offsets, tokens.vocabulary.stem_keys.take(tokens.words), candidates.labels))
-    word_counts = np.log(stems.counts.astype(np.float32))
-    mean_count, least_count, most_count = _over_words(word_counts, stems.entry_of, roles, first_tokens, lengths)
     trust, commonness = _commonness(tokens.vocabulary.stem_keys, frequencies)
     mean_common, least_common, most_common = _over_words(commonness, tokens.words, roles, first_tokens, lengths)
     mean_size, least_size, _ = _over_words(_log_sizes(words), tokens.words, roles, first_tokens, lengths)
@@ -84,6 +81,7 @@ def describe(
         "share_opening_phrase": opens / count,
         "share_closing_phrase": closes / count,
         "share_after_article": after_article / count,
+        "share_after_modifier": after_modifier / count,
         "share_after_link": after_link / count,
         "share_before_link": before_link / count,
         "share_before_punctuation": at_end / count,
@@ -99,9 +97,6 @@ def describe(
         "ends_with_acronym": words.is_acronym[last_words],
         "mean_word_size": mean_size,
         "least_word_size": least_size,
-        "mean_word_count": mean_count,
-        "least_word_count": least_count,
-        "most_word_count": most_count,
         "corpus_trust": np.full(len(entries), trust),
         "mean_commonness": mean_common,
         "least_commonness": least_common,
@@ -152,6 +147,7 @@ def _add_occurrences(
                 is_inner and roles[first - 1] == LINK and not breaks[first - 1] and roles[first - 2] != NONE
             )
             sums[place, 9] += not at_end and roles[end] == LINK
+            sums[place, 10] += is_inner and roles[first - 1] == MODIFIER
             # "Data separation" is shown for "separation of data", and an expansion for its acronym.
             best = lengths[shown[place]]
             if lengths[occurrence] > 1 and (best == 1 or lengths[occurrence] < best):

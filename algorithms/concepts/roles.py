@@ -41,6 +41,13 @@ _ARTICLES = {
     "pt": "o a os as um uma de do da dos das no na nos nas em",
     "sv": "en ett den det de av i till",
 }
+# In lower case, these point to a thing rather than name it.
+_VAGUE_MODIFIERS = """
+    above-mentioned actual additional aforementioned appropriate called certain considerable corresponding desired
+    different due earlier entire existing few following former given important interesting latter main mentioned
+    numerous novel obtained particular possible presented previous proposed recent related respective resulting
+    similar so-called substantial suitable typical useful usual various well-known
+"""
 # A word after one of these is a verb.
 _BEFORE_VERBS = {
     "es": "se he ha han hemos había yo",
@@ -109,6 +116,8 @@ def roles_of(words: Words, tags: Array) -> Array:
     is_content = tokens.vocabulary.kinds == CONTENT
     table = np.zeros((len(is_content), len(Tag)), np.uint8)
     table[is_content, Tag.ADJECTIVE], table[is_content, Tag.NOUN] = MODIFIER, HEAD
+    is_vague = np.asarray(pc.is_in(words.written, pa.array(_VAGUE_MODIFIERS.split())))
+    table[is_vague, Tag.ADJECTIVE] = NONE
     for code in languages & _NO_NOUNS.keys():
         table[words.in_language(code) & words.matching(_NO_NOUNS[code]) & ~words.is_capitalized] = NONE
     table[words.is_link] = LINK

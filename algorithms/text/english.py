@@ -42,6 +42,8 @@ _NUMBER_OF = {name: number for number, name in enumerate(_CLASSES)}
 
 _LISTED = {
     "article": "a an the",
+    "adjective": "novel piecewise pairwise stepwise",
+    "noun": "set",
     "of": "of",
     "pronoun": "that",
     "subject": "we they he she",
@@ -70,6 +72,8 @@ _RULES = (
     ("noun", "verb", f"{_CLOSERS} preposition conjunction {_NOUNS} verb-s", Tag.NOUN),  # energy use in
     (f"{_NOUNS} edge conjunction", "verb verb-s", _CLOSERS, Tag.NOUN),  # price increases are
     ("name", "verb-s", "edge", Tag.VERB),  # IL-6 rises.
+    ("article adjective", "adjective verb-ed", f"{_CLOSERS} preposition verb-s", Tag.NOUN),  # the lower bound of
+    ("noun", "adjective", "of auxiliary modal verb-s", Tag.NOUN),  # the time constant is
     ("modal subject", "noun plural", "*", Tag.VERB),  # we report
     ("subject", "adjective", "*", Tag.VERB),  # we present
     ("to pronoun noun plural name adverb", "noun plural", "article", Tag.VERB),  # the paper reports a
