@@ -26,9 +26,9 @@ from keymatch.algorithms.text.terms import stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.settings.concepts import ConceptSettings
 
-HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 8, 0.004, 80, 5
+HIDDEN_UNITS, DECAY, ITERATIONS, FOLDS = 8, 0.006, 80, 5
 # Each corpus is also seen without its frequencies, and English also without its tagger, with these weights.
-VIEWS = {"default": 1.0, "no corpus": 0.4, "no tagger": 0.5}
+VIEWS = {"default": 1.0, "no corpus": 0.4, "no tagger": 0.6}
 SAMPLED_NEGATIVES = 20_000
 
 
