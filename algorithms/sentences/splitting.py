@@ -1,4 +1,4 @@
-"""Cuts texts into sentences: first into blocks by their layout, then each block with sentencex."""
+"""Cuts texts into sentences: first into blocks by their layout, then each block by its punctuation."""
 
 import math
 import re
@@ -9,10 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import sentencex
 
 from keymatch.algorithms.arrays import Array, offsets_of, owners, ranks_within
-from keymatch.algorithms.text.segmenting import SEGMENTED
+from keymatch.algorithms.sentences.boundaries import segment
 from keymatch.algorithms.text.tokens import Tokens
 
 FULL_STOPS = ".!?…。！？．।॥؟۔։።"
@@ -21,11 +20,6 @@ CLOSERS = "\"'”“’‘»«)]」』）"
 _LINE = re.compile(r"\S[^\n]*\s*|\s+")
 _LIST_ITEM = re.compile(r"\s*([-–—*•·▪◦#|>]+|\(?\w[.)]|\d+(\.\d+)*[.)])\s")
 _WRAPPED_LINE_LENGTHS = range(30, 200)
-_NUMBERING = re.compile(r"\s*([\d.]+|[IVX]+|\w)\.\s*$")
-# Where the library ends a sentence too early, the end written as a line break: Monsieur, and a quotation's particle.
-_REPAIRS = {"fr": re.compile(r"\b(MM?|Mme)\.\s*\n"), "ja": re.compile("[」』]\n(と|って|の|を|は|が|に|など)")}
-# The library reads an ideographic full stop before a digit or a Latin letter as part of a number or a name.
-_MISSED_END = re.compile("(?<=。)(?=[0-9A-Za-z])")
 
 
 @dataclass(frozen=True)
@@ -76,7 +70,7 @@ def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
             pieces += lines
         else:
             for block in _blocks(lines):
-                pieces += _segment(block, language)
+                pieces += segment(block, language)
         counts[row] = len(pieces) - before
     return _locate(tokens, pa.array(pieces, pa.large_string()), offsets_of(counts))
 
@@ -104,33 +98,11 @@ def _is_cut_off(line: str) -> bool:
     return len(line) in _WRAPPED_LINE_LENGTHS and line[-1] not in FULL_STOPS + CLOSERS
 
 
-def _segment(block: str, language: str) -> list[str]:
-    if block.isspace():
-        return [block]
-    # The library drops some line breaks, and the pieces must add up to the text.
-    pieces = sentencex.segment(language, block.replace("\n", " ").replace("\r", " "))
-    if language in SEGMENTED:
-        pieces = [part for piece in pieces for part in _MISSED_END.split(piece)]
-    if len(pieces) > 1 and (language in _REPAIRS or len(pieces[0]) < 12):
-        return _rejoin(pieces, _REPAIRS.get(language))
-    return pieces
-
-
-def _rejoin(pieces: list[str], false_end: re.Pattern[str] | None) -> list[str]:
-    runs = [[pieces[0]]]
-    for previous, piece in pairwise(pieces):
-        if _NUMBERING.match(previous) or (false_end and false_end.search(f"{previous[-6:]}\n{piece[:2]}")):
-            runs[-1].append(piece)
-        else:
-            runs.append([piece])
-    return ["".join(run) for run in runs]
-
-
 def _locate(tokens: Tokens, pieces: pa.Array, offsets: Array) -> Sentences:
-    """From pieces that add up to the texts, to sentences without the white space around them."""
-    lengths = np.asarray(pc.binary_length(pieces))
-    rest = pc.utf8_ltrim_whitespace(pieces)
-    starts = np.cumsum(lengths) - np.asarray(pc.binary_length(rest))
+    """From pieces whose lengths add up to the texts, to sentences without white space around them."""
+    bounds = offsets_of(np.asarray(pc.binary_length(pieces)))
+    rest = pc.utf8_ltrim_whitespace(tokens.texts.slices(bounds[:-1], bounds[1:]))
+    starts = bounds[1:] - np.asarray(pc.binary_length(rest))
     ends = starts + np.asarray(pc.binary_length(pc.utf8_rtrim_whitespace(rest)))
     kept = ends > starts
     starts, ends = starts[kept], ends[kept]

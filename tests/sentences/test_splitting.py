@@ -18,6 +18,11 @@ def split(text, language="en", per_line=False):
         ("de", ["Das sagt z. B. Dr. Meier am 3. Mai.", "Er irrt."]),
         ("en", ["Li et al. (2003) found ca. 40 cases of E. coli, e.g. in Fig. 2.", 'He said "Stop. Now."', "We did."]),
         ("fr", ["M. Dupont a vu MM. Roux et Blanc.", "Il dit « Non. »", "Puis il part."]),
+        (
+            "en",
+            ["It follows rain.12,14–16", "We took (a) Nets and (b) Jars.", "(Both broke.)", "See version 2.1 Beta."],
+        ),
+        ("fr", ["Il en prend.", "Il manque de vitamine A\xa0."]),
         ("en", ["2.1. Results of the first trial"]),
     ],
 )
@@ -67,9 +72,13 @@ def test_sentences_hold_all_of_the_text_and_its_words(per_line):
         "\n",
         "\r\n",
         "\n\n",
+        "- ",
+        "word.1 A",
+        "x" * 400,
+        " " * 3000,
         *' .\t"«»()。!?,\xa0\u2028\x0c\x00\x1c\x85\ufeff😀',
     ]
-    texts = ["".join(chance.choices(parts, k=chance.randrange(40))) for _ in range(2000)]
+    texts = ["".join(chance.choices(parts, k=chance.randrange(40))) for _ in range(600)]
     tokens = tokens_of(*texts)
     sentences = split_sentences(tokens, per_line)
     found = sentences.texts.to_pylist()
@@ -78,3 +87,16 @@ def test_sentences_hold_all_of_the_text_and_its_words(per_line):
         assert "".join("".join(own).split()) == "".join(text.split())
         assert all(sentence == sentence.strip() != "" for sentence in own)
     assert sentences.token_offsets[sentences.offsets].tolist() == tokens.offsets.tolist()
+
+
+@pytest.mark.parametrize("stray", ["Steps: 1) Wash it and 2) Dry it.", "It is (mostly dry.", 'He said "go.', "• Go."])
+def test_a_stray_mark_does_not_swallow_a_long_line(stray):
+    sentences = [f"The tide rose on day {day} of the year." for day in range(400)]
+    expected = [stray, *sentences[:50], 'A "late" mark) came.', stray, *sentences[50:]]
+    assert split(" ".join(expected)) == expected
+
+
+def test_text_without_punctuation_is_cut_between_words():
+    pieces = split("spring tide " * 2000)
+    assert " ".join(pieces) == ("spring tide " * 2000).strip()
+    assert 4000 < max(map(len, pieces)) <= 5000
