@@ -1,6 +1,6 @@
 """One module per command. None imports Beam before it runs, so that help is quick."""
 
-from keymatch.commands import concepts, evaluate, match, subtopics, summarize
+from keymatch.commands import concepts, evaluate, match, report, subtopics, summarize
 
 COMMANDS = (
     match.MATCH,
@@ -8,5 +8,6 @@ COMMANDS = (
     concepts.COMMAND,
     summarize.COMMAND,
     subtopics.COMMAND,
+    report.COMMAND,
     evaluate.COMMAND,
 )

@@ -39,6 +39,7 @@ def add_options(parser: argparse.ArgumentParser, group: type[Settings]) -> None:
             parser.add_argument(flag(field.name), action=action, default=argparse.SUPPRESS, help=text)
             continue
         parser.add_argument(
+            *["-o"] * (field.name == "output"),
             flag(field.name),
             type=kind,
             action="append" if typing.get_origin(field.type) is tuple else "store",

@@ -1,0 +1,1 @@
+"""What a person needs to check a result: the doubtful pairs, and the passages that speak for them."""

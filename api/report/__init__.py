@@ -1,0 +1,1 @@
+"""`keymatch report`: a finished result as one web page."""

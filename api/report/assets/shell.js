@@ -1,0 +1,187 @@
+// What every report has: the head, a searchable list, the chosen entry, and keys.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const number = (value) => value.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" });
+
+// Strings become text nodes, so that nothing in a user's text can be markup. "--name" sets a style variable.
+function h(tag, properties, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  node.classList.add(...classes);
+  for (const [key, value] of Object.entries(properties ?? {})) {
+    if (key.startsWith("--")) node.style.setProperty(key, value);
+    else if (key.startsWith("on")) node[key] = value;
+    else if (value != null) node.setAttribute(key, value);
+  }
+  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  return node;
+}
+
+const button = (label, key, onclick, properties) =>
+  h("button", { type: "button", onclick, ...properties }, label, key && h("kbd", null, key));
+
+// A browser may refuse to store anything, or be full.
+const storage = {
+  keys() {
+    try { return Object.keys(localStorage); } catch { return []; }
+  },
+  get(key) {
+    try { return JSON.parse(localStorage.getItem(key)); } catch { return null; }
+  },
+  set(key, value) {
+    try {
+      if (value === null) localStorage.removeItem(key);
+      else localStorage.setItem(key, JSON.stringify(value));
+      return true;
+    } catch { return false; }
+  },
+};
+
+function notify(...content) {
+  return byId("notices").appendChild(h("p.notice", { role: "alert" }, content));
+}
+
+// A piece is [text, mark]: 0 for plain text, -1 for a shared word, else a concept's number.
+const marked = (pieces) =>
+  pieces.map(([text, mark]) => (mark ? h(mark < 0 ? "mark.word" : "mark", { "data-concept": mark }, text) : text));
+const plain = (pieces) => (pieces ?? []).map(([text]) => text).join("");
+
+// Pointing at a concept lights its occurrences within `scope`; each click goes to the next one.
+function conceptButtons(concepts, scope, weights) {
+  return h("div.chips", null, concepts.map((concept, place) => {
+    const marks = () => scope.querySelectorAll(`mark[data-concept="${place + 1}"]`);
+    const light = (on) => () => marks().forEach((mark) => mark.classList.toggle("lit", on));
+    let clicks = 0;
+    return h("button.chip", {
+      type: "button", dir: "auto", "--share": weights?.[place] ?? 0,
+      onmouseenter: light(true), onfocus: light(true), onmouseleave: light(false), onblur: light(false),
+      onclick: () => marks()[clicks++ % marks().length]?.scrollIntoView({ block: "center" }),
+    }, concept);
+  }));
+}
+
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+// `view` gives an entry's row, its detail and the words to search; `passes` is a further filter.
+class Browser {
+  constructor(view) {
+    this.view = view;
+    this.entries = data.items.map((item, place) => {
+      const entry = { item, place };
+      entry.row = h("li", { id: `entry-${place}`, role: "option", onclick: () => this.choose(entry) }, view.row(item));
+      return entry;
+    });
+    byId("list").append(...this.entries.map((entry) => entry.row));
+    byId("search").oninput = () => this.filter();
+  }
+
+  filter(preferred = this.current) {
+    const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
+    const has = (entry, word) => (entry.words ??= folded(this.view.words(entry.item).flat(Infinity).join("\n"))).includes(word);
+    for (const entry of this.entries) {
+      entry.row.hidden = !(this.view.passes?.(entry.item) ?? true) || !words.every((word) => has(entry, word));
+    }
+    this.visible = this.entries.filter((entry) => !entry.row.hidden);
+    byId("found").textContent = this.visible.length < this.entries.length ? `${number(this.visible.length)} found.` : "";
+    this.choose(this.visible.includes(preferred) ? preferred : this.visible[0]);
+  }
+
+  choose(entry) {
+    const list = byId("list"), detail = byId("detail");
+    this.current?.row.removeAttribute("aria-selected");
+    this.current = entry;
+    if (detail.contains(document.activeElement)) list.focus({ preventScroll: true });
+    const nothing = h("p.empty", null, this.entries.length ? "Nothing fits the search." : "There is nothing to show.");
+    detail.replaceChildren(entry ? this.view.detail(entry.item) : nothing);
+    if (!entry) return;
+    entry.row.setAttribute("aria-selected", "true");
+    list.setAttribute("aria-activedescendant", entry.row.id);
+    // Only the list scrolls to its row: scrollIntoView would move the page too.
+    const row = entry.row.getBoundingClientRect(), frame = list.getBoundingClientRect();
+    list.scrollTop += Math.min(row.top - frame.top, 0) + Math.max(row.bottom - frame.bottom, 0);
+    if (detail.getBoundingClientRect().top < 0) detail.scrollIntoView();
+    this.view.onChoose?.(entry);
+  }
+
+  move(step) {
+    this.choose(this.visible[this.visible.indexOf(this.current) + step] ?? this.current);
+  }
+}
+
+// Each of `keys` is [names, meaning, action].
+function bindKeys(browser, keys) {
+  keys = [
+    [["j", "ArrowRight"], "Next entry", () => browser.move(1)],
+    [["k", "ArrowLeft"], "Previous entry", () => browser.move(-1)],
+    ...keys,
+    [["/"], "Search; Enter or Esc goes back to the list", () => byId("search").select()],
+    [["?"], "This help", () => byId("help").showModal()],
+  ];
+  const arrows = { ArrowRight: "→", ArrowLeft: "←" }, inList = { ArrowDown: "j", ArrowUp: "k" };
+  for (const [names, meaning] of keys) {
+    byId("keys").append(h("dt", null, names.map((name) => h("kbd", null, arrows[name] ?? name))), h("dd", null, meaning));
+  }
+  byId("open-help").onclick = () => byId("help").showModal();
+  document.onkeydown = (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
+    if (event.target.matches("input")) {
+      if (!["Enter", "Escape"].includes(event.key)) return;
+      event.preventDefault();
+      byId("list").focus({ preventScroll: true });
+      return;
+    }
+    if (event.target.matches("select")) return;
+    const key = (event.target === byId("list") && inList[event.key]) || (event.key.length > 1 ? event.key : event.key.toLowerCase());
+    const [names, , action] = keys.find(([names]) => names.includes(key)) ?? [];
+    if (!action) return;
+    event.preventDefault();
+    // A key that is held down may move, but must not decide.
+    if (!event.repeat || names.includes("j") || names.includes("k")) action(key);
+  };
+}
+
+function showTable({ title, table, total, columns, rows }) {
+  return h("details", null,
+    h("summary", null, `${title}: ${number(total)}`),
+    rows.length < total && h("p.quiet", null, `These are the first ${rows.length}. The result's table “${table}” has all.`),
+    h("div.scrolling", null, h("table", null,
+      h("tr", null, columns.map((name) => h("th", null, name.replaceAll("_", " ")))),
+      rows.map((row) => h("tr", null, row.map((cell) => h("td", null, cell)))))));
+}
+
+function showHead() {
+  document.title = `${data.name} · keymatch ${data.job}`;
+  byId("heading").append(h("span.quiet", null, `keymatch ${data.job} `), data.name);
+  byId("provenance").textContent = `${data.inputs.join(" and ")} · run of ${when(data.finished)} · version ${data.version}`;
+  byId("figures").append(...data.figures.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, number(value)))));
+  byId("selection").textContent = data.selection;
+  byId("listings").append(...data.listings.map(showTable));
+  data.notices.forEach((text) => notify(text));
+
+  const root = document.documentElement;
+  root.dataset.theme = storage.get("keymatch:theme") ?? "";
+  byId("theme").onclick = () => {
+    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    storage.set("keymatch:theme", (root.dataset.theme = isDark ? "light" : "dark"));
+  };
+}
+
+// A copy of the page, or a tab left open, outlives its result. It finds out once a later run's report is opened.
+function watchForLaterRuns() {
+  const key = `keymatch:latest:${data.folder}`;
+  let notice;
+  const check = () => {
+    const latest = storage.get(key);
+    if (latest > data.finished) notice ??= notify(`This report is out of date: the run of ${when(latest)} has replaced its result.`);
+    else if (latest !== data.finished) storage.set(key, data.finished);
+  };
+  check();
+  addEventListener("storage", check);
+}
+
+showHead();
+watchForLaterRuns();

@@ -1,0 +1,90 @@
+"""The result that a report is about, and the way back to its texts."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from keymatch.algorithms.text.tokens import Tokens, tokenize
+from keymatch.schemas.errors import InputError, UsageError
+from keymatch.schemas.settings.options import Settings
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.report import ReportSettings
+from keymatch.transforms.publishing import read_manifest, read_table
+from keymatch.transforms.reading.finding import find_files
+from keymatch.transforms.reading.lookup import look_up
+
+Row = dict[str, Any]
+Group = TypeVar("Group", bound=Settings)
+LISTED = 100
+_TITLE = 160
+
+
+class Subject:
+    def __init__(self, output: str, settings: ReportSettings) -> None:
+        self.output, self.settings, self.manifest = output, settings, read_manifest(output)
+        # What the reader of the page has to be told.
+        self.notices: list[str] = []
+
+    def table(self, name: str, columns: list[str] | None = None, where: pc.Expression | None = None) -> pa.Table:
+        return read_table(self.output, name, columns, where)
+
+    def run_settings(self, group: type[Group]) -> Group:
+        given = {field.name: self.manifest["settings"].get(field.name) for field in dataclasses.fields(group)}
+        return group(**{name: tuple(x) if isinstance(x, list) else x for name, x in given.items() if x is not None})
+
+    def location(self, side: str) -> str | None:
+        return getattr(self.settings, f"{side}s") or self.manifest["inputs"].get(f"{side}s")
+
+    def check_only(self, known: Iterable[str], what: str) -> None:
+        for unknown in sorted(set(self.settings.only).difference(known)):
+            raise UsageError(f"--only {unknown}: the result has no {what} with this id")
+
+    def records(self, side: str, ids: Iterable[str], **details: Any) -> list[Row]:
+        """The records with these ids, read as the run read them. `details` go to the Collection."""
+        ids, location = set(ids), self.location(side)
+        if self.settings.no_texts or not ids:
+            return []
+        if not location or not find_files(location):
+            gone = f"the {side}s are no longer at {location}" if location else f"the run names no file of {side}s"
+            if getattr(self.settings, f"{side}s"):
+                raise InputError(f"--{side}s {location} does not exist or holds no files")
+            raise InputError(f"{gone}; say where they are with --{side}s PATH, or pass --no-texts")
+        collection = Collection(side, location, **details)
+        fingerprint = self.manifest.get("fingerprints", {}).get(side)
+        records, has_changed = look_up(collection, self.run_settings(ReadSettings), ids, fingerprint)
+        if has_changed and not self.settings.allow_changed:
+            raise InputError(
+                f"the {side}s at {location} have changed since the run; run {self.manifest['job']} again, "
+                f"point at the old ones with --{side}s PATH, or pass --allow-changed"
+            )
+        if has_changed:
+            self.notices.append(f"The {side}s have changed since the run. Texts are as they are now; figures are not.")
+        if missing := ids.difference(record["id"] for record in records):
+            self.notices.append(f"No text was found for {len(missing):,} of the {side}s, such as {min(missing)}.")
+        return records
+
+    def tokens(self, records: Sequence[Row]) -> Tokens:
+        texts = pa.array([record["text"] for record in records], pa.large_string())
+        return tokenize(texts, [record["language"] or self.manifest["language"] for record in records])
+
+
+def title_of(record: Row) -> str:
+    """Its own title, else its first line if that is short."""
+    first_line = record["text"].lstrip()[: _TITLE + 1].partition("\n")[0]
+    return shortened(record["title"] or (first_line if len(first_line) <= _TITLE else ""), 2 * _TITLE)
+
+
+def shortened(text: str, size: int) -> str:
+    return " ".join(text[:size].split()) + "…" * (len(text) > size)
+
+
+def listing(title: str, name: str, table: pa.Table) -> list[Row]:
+    """The first rows of a table, for the foot of the page; nothing if it has none."""
+    rows = table.sort_by([(column, "ascending") for column in table.column_names])[:LISTED].to_pylist()
+    cells = [list(row.values()) for row in rows]
+    return [{"title": title, "table": name, "total": len(table), "columns": table.column_names, "rows": cells}] * bool(
+        rows
+    )
