@@ -14,7 +14,6 @@ from keymatch.algorithms.subtopics.senses import (
     Grouping,
     Specificity,
     find_senses,
-    joining_threshold,
     key_concepts,
     similarities,
 )
@@ -22,6 +21,8 @@ from keymatch.schemas.settings.subtopics import SubtopicSettings
 
 # A phrase that was seen with the whole query makes a more natural label than one that is put together.
 _ASSEMBLED = 0.5
+# More so in long documents, whose concepts may have little to do with the query.
+_ASSEMBLED_FROM_LONG = 0.2
 # A phrase words a concept if it is in this share of the concept's documents.
 _USUAL = 1 / 3
 # A phrase is a fragment if a longer one has this share of its documents.
@@ -35,25 +36,28 @@ def mine_senses(
 ) -> list[Subtopic]:
     vectors, is_key = key_concepts(results, specificity, grouping)
     cosines = similarities(vectors, grouping)
-    senses = list(find_senses(cosines, joining_threshold(results, cosines, specificity.trust, grouping), grouping))
+    senses = list(find_senses(results, cosines, specificity.trust, grouping))
     homes = {document: number for number, (documents, _) in enumerate(senses) for document in documents}
     symbols = symbols_of(results)
     matches = list(find_matches(results, symbols, PHRASES))
     phrases = list(_phrases(results, specificity, matches))
     concepts, sides = SharedConcepts(results, symbols, is_key, specificity.weights), Sides(results, matches)
     mined, offered = _by_home(phrases, homes), _by_home(resource_subtopics(results, resources, phrases), homes)
+    discount = _ASSEMBLED_FROM_LONG if results.are_long else _ASSEMBLED
     tree: list[Subtopic] = []
     used: set[Keywords] = set()
     for number, (documents, score) in enumerate(senses):
         if len(documents) == 1 and len(results) > FEW_RESULTS:  # an outlier rather than a sense
             continue
-        shared = [one._replace(score=one.score * _ASSEMBLED) for one in concepts.of(documents, sides)]
+        shared = [one._replace(score=one.score * discount) for one in concepts.of(documents, sides)]
         candidates = _merged(results, _by_home(shared, homes)[number] or shared, mined[number])
         candidates = [one for one in _whole(candidates) if one.keywords not in used]
         if not candidates:
             continue
         name = min(candidates, key=lambda one: (-_fit(one, documents), len(one.label), one.label))
         used.add(name.keywords)
+        if len(documents) == 1:  # It shares no concept, so only its phrases are worth showing.
+            candidates = [one for one in candidates if one in mined[number]]
         ranked = rank_subtopics(list(_within(candidates, documents, used)))
         ranked.sort(key=lambda one: len(one.documents) == 1)
         children = combine(ranked, list(_within(offered[number], documents, used)))[: settings.second_level]

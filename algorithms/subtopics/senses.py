@@ -21,8 +21,6 @@ _RAREST = 1 / 2000
 # With this many other documents, their frequencies are half trusted.
 _HALF_TRUSTED = 200
 _PAIR_WEIGHT = 0.5
-# Long documents on one broad subject are all alike, so they join only at this multiple of their median similarity.
-_OVER_MEDIAN = 2.5
 _FEWEST_SHARERS = 5
 # A document whose cosines add up to much less than this has no real neighbours.
 _ISOLATION = 0.3
@@ -132,26 +130,25 @@ def _add_products(left: Array, right: Array, product: Array) -> None:
                     product[row, column] += factor * right[inner, column]
 
 
-def joining_threshold(results: Results, cosines: Array, trust: float, grouping: Grouping) -> float:
-    threshold = trust * grouping.threshold + (1 - trust) * grouping.threshold_alone
-    if results.are_long and len(results) > FEW_RESULTS:
-        return max(threshold, _OVER_MEDIAN * float(np.median(squareform(cosines, checks=False))))
-    return threshold
-
-
-def _group(cosines: Array, threshold: float) -> Array:
+def _group(results: Results, cosines: Array, threshold: float) -> Array:
     """Average linkage: a row of ones and zeros for each group, in the order of their best documents."""
-    if len(cosines) == 1:
-        return np.ones((1, 1))
+    if not cosines.any():
+        return np.eye(len(cosines))
+    if results.are_long and len(results) > FEW_RESULTS:
+        # Long documents on one broad subject are all alike, so only what exceeds chance counts, as in modularity.
+        degrees = cosines.sum(axis=1)
+        cosines = cosines - np.outer(degrees, degrees) / degrees.sum()
     distances = np.maximum(1 - squareform(cosines, checks=False), 0)
     labels = fcluster(linkage(distances, "average"), 1 - threshold, "distance")
     return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
 
 
-def find_senses(cosines: Array, threshold: float, grouping: Grouping) -> Iterator[tuple[Documents, float]]:
+def find_senses(
+    results: Results, cosines: Array, trust: float, grouping: Grouping
+) -> Iterator[tuple[Documents, float]]:
     """Groups, best first, each with its share of the results, less for its likeness to a better one."""
     size = len(cosines)
-    members = _group(cosines, threshold)
+    members = _group(results, cosines, trust * grouping.threshold + (1 - trust) * grouping.threshold_alone)
     sizes = members.sum(axis=1)
     totals = _sparse_product(members, _sparse_product(members, cosines).T)
     # A lone document has no cohesion to measure, so each group gets one imaginary pair of typical similarity.
