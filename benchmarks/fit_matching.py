@@ -113,11 +113,14 @@ def trials_of(path):
 
 def fit(trials):
     """Logistic regression on all edges. A large trial counts by the root of its size, so that small ones have a say."""
-    columns = [calibration.edge_features(trial.graph, trial.edges.evidence, trial.is_right) for trial in trials]
+    columns = [
+        dict(calibration.edge_features(one.graph, one.edges.evidence, one.shape, one.is_right)) for one in trials
+    ]
     features = np.concatenate([np.column_stack([*named.values()]) for named in columns])
     lengths = [len(trial.graph) for trial in trials]
+    is_fair = np.concatenate([trial.edges.evidence["found_late"] == 0 for trial in trials])
     offsets = np.repeat([calibration.base_rate(trial.pairs, trial.shape) for trial in trials], lengths)
-    counts = np.repeat([(30 / (30 + min(trial.shape))) ** 0.5 for trial in trials], lengths)
+    counts = is_fair * np.repeat([(30 / (30 + min(trial.shape))) ** 0.5 for trial in trials], lengths)
     is_right = np.concatenate([trial.is_right for trial in trials])
     means, scales = features.mean(axis=0), features.std(axis=0)
     design = np.column_stack([(features - means) / scales, np.ones(len(features))])

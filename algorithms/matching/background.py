@@ -8,6 +8,9 @@ from keymatch.algorithms.arrays import Array, offsets_of, ranges
 from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.algorithms.text.frequencies import Frequencies
 
+# A word's rate is taken from the texts that have it, as its count is swollen by the few that are about it.
+_OCCURRENCES_PER_HOLDER = 2.7
+
 
 @dataclass(frozen=True)
 class Background:
@@ -22,10 +25,11 @@ class Background:
 
     def of_stems(self, keys: Array) -> tuple[Array, Array]:
         """Each stem's share of all words, and its IDF. Both sides count, as either may be a single text."""
-        documents, in_documents = self.documents.look_up(keys)
-        abstracts, in_abstracts = self.abstracts.look_up(keys)
-        rates = (in_documents + np.maximum(in_abstracts, 1)) / (self.documents.occurrences + self.abstract_words)
-        return rates, np.log1p(self.texts / (documents + np.maximum(abstracts, 1)))
+        holders = self.documents.look_up(keys)[0] + np.maximum(self.abstracts.look_up(keys)[0], 1)
+        # Smoothed, so that a rare word weighs the same whether or not the right document is there.
+        holders += min(2, self.texts / 50)
+        rates = holders * (_OCCURRENCES_PER_HOLDER / (self.documents.occurrences + self.abstract_words))
+        return rates, np.log1p(self.texts / holders)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,9 @@ class AbstractTerms:
         holders = np.maximum(background.abstracts.look_up(bags.keys)[0], 1)
         # Counting every pair of every document would double the job's time. Its words' rates and its use in other
         # abstracts tell as much.
-        pair_rates = 3 * word_rates[first] * word_rates[last] + (holders - 0.7) / (2 * background.abstract_words)
+        pair_rates = 3 * word_rates[first] * word_rates[last] + np.maximum(holders - 2, 0.5) / (
+            2 * background.abstract_words
+        )
         rates = np.where(bags.sizes == 1, word_rates[first], pair_rates)
         rarities = np.where(stream.is_number, -word_rarities, word_rarities)[first]
         counts = np.minimum(bags.counts, np.iinfo(np.uint16).max).astype(np.uint16)

@@ -5,6 +5,7 @@ a strong edge are known non-matches: they show what a near miss looks like in th
 refits the model to them, and learns how many items have a partner. A prior holds small runs to the first guess.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ from keymatch.algorithms.matching.graph import Graph, best_edges
 _NEIGHBOURS = 4
 _MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
 _HOPELESS = -12  # log odds
+_SURE = 0.9
 _ROUNDS, _STEPS_PER_ROUND = 3, 4
 _WEIGHT_PRECISION, _INTERCEPT_PRECISION = 5.0, 0.3
 _MOST_FITTED_EDGES = 60_000
@@ -41,20 +43,27 @@ GENERAL_MODEL = Model(_MEANS, _SCALES, _WEIGHTS, fitted.INTERCEPT)
 
 
 def edge_features(
-    graph: Graph, evidence: Array, is_linked: Array, edges: Array | slice = slice(None)
-) -> dict[str, Array]:
-    scores = likelihood_score(evidence)
-    near_document, near_abstract = _neighbour_scores(graph, scores, is_linked, edges)
+    graph: Graph, evidence: Array, sizes: tuple[int, int], is_linked: Array, edges: Array | slice = slice(None)
+) -> Iterator[tuple[str, Array]]:
+    """One column at a time, as all together would be the largest thing in memory."""
+    near_document, near_abstract = _neighbour_scores(graph, likelihood_score(evidence), is_linked, edges)
     found = evidence[edges]
-    return {
-        "near_document": near_document,
-        "near_abstract": near_abstract,
-        **{name: found[name] for name in ("word_likelihood", "stem_likelihood", "pair_likelihood")},
-        **{name: found[name] for name in ("stems_found", "rarity_found", "cosine", "abstract_rarity")},
-        **{name: np.sqrt(found[name]) for name in ("pairs_found", "rare_pairs_found", "passages")},
-        **{name: np.log1p(found[name]) for name in ("repeats_missing", "numbers_missing")},
-        **{name: np.log1p(found[name]) for name in ("abstract_words", "document_mass")},
-    }
+    yield "near_document", near_document
+    yield "near_abstract", near_abstract
+    for name in ("word_likelihood", "stem_likelihood", "pair_likelihood", "abstract_rarity"):
+        yield name, found[name]
+    for name in ("stems_found", "rarity_found"):
+        yield name, -np.log(1.03 - found[name])
+    for name in ("cosine", "pairs_found", "rare_pairs_found", "passages"):
+        yield name, np.sqrt(found[name])
+    for name in ("repeats_missing", "numbers_missing", "abstract_words", "document_mass"):
+        yield name, np.log1p(found[name])
+    # In a handful of texts no word is rare, so the same evidence means something else.
+    smallness = np.float32(1 / np.log(sum(sizes) + 2))
+    yield "small", np.full(len(found), smallness)
+    yield "small_near", smallness * (near_document + near_abstract)
+    for name in ("stem_likelihood", "rarity_found", "cosine"):
+        yield f"small_{name}", smallness * found[name]
 
 
 def _neighbour_scores(graph: Graph, scores: Array, is_linked: Array, edges: Array | slice) -> list[Array]:
@@ -101,14 +110,17 @@ def calibrate(
     """
     scores = likelihood_score(evidence)
     is_linked = scores > np.maximum(*graph.rival_weights(scores))
-    guess = _first_guess(graph, evidence, is_linked, model)
+    guess = _first_guess(edge_features(graph, evidence, sizes, is_linked), model)
     open_edges = np.flatnonzero((guess + known > _HOPELESS) | is_linked)
     contest, known_open = graph.take(open_edges), known[open_edges]
-    sample = np.arange(0, len(open_edges), 1 + len(open_edges) // _MOST_FITTED_EDGES)
+    # The wider search looks among likely orphans alone, so its near misses have no known non-matches to match them.
+    is_fair = evidence["found_late"][open_edges] == 0
+    sample = np.flatnonzero(is_fair)[:: 1 + len(open_edges) // _MOST_FITTED_EDGES]
     precision = np.append(np.full(len(model.weights), _WEIGHT_PRECISION), _INTERCEPT_PRECISION)
     pairs, shift, centre = min(sizes) * (1 if complete else 0.5), np.zeros(len(precision)), None
     for _ in range(_ROUNDS):
-        features = model.standardise(np.column_stack([*edge_features(graph, evidence, is_linked, open_edges).values()]))
+        columns = dict(edge_features(graph, evidence, sizes, is_linked, open_edges))
+        features = model.standardise(np.column_stack([*columns.values()]))
         general = features @ model.weights + model.intercept
         if centre is None:
             # Around the doubtful edges, a change of weights leaves the threshold where it is.
@@ -118,7 +130,7 @@ def calibrate(
         for _ in range(_STEPS_PER_ROUND):
             own = general + features @ shift
             chances = propagate_beliefs(contest, own + known_open + _prior(pairs, sizes))
-            pairs = min(sizes) if complete else chances.sum()
+            pairs = min(sizes) if complete else chances[is_fair | (chances > _SURE)].sum()
             alone = own[sample] + base_rate(pairs, sizes)
             shift = newton_step(features[sample], chances[sample], alone, shift, precision, np.ones(len(sample)))
         is_linked[open_edges] = chances > 0.5
@@ -126,10 +138,6 @@ def calibrate(
     return guess + known + _prior(pairs, sizes), pairs
 
 
-def _first_guess(graph: Graph, evidence: Array, is_linked: Array, model: Model) -> Array:
-    guess = np.full(len(graph), model.intercept - model.weights @ (model.means / model.scales))
-    for column, weight in zip(
-        edge_features(graph, evidence, is_linked).values(), model.weights / model.scales, strict=True
-    ):
-        guess += weight * column
-    return guess
+def _first_guess(features: Iterator[tuple[str, Array]], model: Model) -> Array:
+    terms = (weight * column for (_, column), weight in zip(features, model.weights / model.scales, strict=True))
+    return sum(terms, model.intercept - model.weights @ (model.means / model.scales))

@@ -84,6 +84,7 @@ def find_edges(
     searched, abstracts = pairs_of(codes)
 
     evidence = weigh_evidence(stream, bags, background, index.terms, (searched, abstracts))
+    evidence["found_late"] = index.reach.every_term
     overlap = measure_overlap(concepts, index.terms, (rows[searched].astype(np.int32), abstracts))
     ends = documents.numbers[rows[searched]], index.numbers[abstracts]
     return Edges(*ends, strengths, overlap.f1, overlap.precision, overlap.recall, evidence), overlap.shared

@@ -22,12 +22,13 @@ EVIDENCE = np.dtype(
             "repeats_missing",  # IDF of the stems that the abstract repeats and the document lacks
             "numbers_missing",  # IDF of the numbers that the document lacks
             "pairs_found",
-            "rare_pairs_found",  # each pair divided by the abstracts that have it
+            "rare_pairs_found",  # pairs of more than three abstracts count less
             "passages",  # pairs found close to the pair before: longer shared phrases
             "cosine",  # of the TF-IDF vectors
             "abstract_rarity",
             "abstract_words",
             "document_mass",
+            "found_late",  # 1 for a pair that only the wider search found
         )
     ]
 )
@@ -109,7 +110,7 @@ def _compare(
         else:
             found["pair_likelihood"] += count * likelihood
             found["pairs_found"] += count
-            found["rare_pairs_found"] += count / holders[term]
+            found["rare_pairs_found"] += count / max(holders[term] / 3, 1)
             found["passages"] += abs(firsts[entry] - previous_place) <= _CLOSE
             previous_place = signed(firsts[entry])
     words = max(found["abstract_words"], 1)
