@@ -17,7 +17,7 @@ _LONGEST_EXPANSION = 8
 def fold_acronyms(words: Words, candidates: Phrases) -> Phrases:
     """Gives each defined acronym the key of its expansion, if that is a candidate. The first definition counts."""
     tokens, firsts, lengths = words.tokens, candidates.first_tokens, candidates.lengths
-    singles = np.flatnonzero(words.is_acronym.take(tokens.words.take(firsts)) & (lengths == 1))
+    singles = np.flatnonzero(words.shapes["acronym"].take(tokens.words.take(firsts)) & (lengths == 1))
     rows = np.searchsorted(candidates.offsets, singles, "right") - 1
     sizes = np.zeros(len(singles), np.int64)
     _measure_expansions(tokens.texts.data, tokens.starts, tokens.ends, tokens.breaks, firsts[singles], sizes)

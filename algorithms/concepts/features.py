@@ -59,7 +59,7 @@ def describe(
     places[entries] = np.arange(len(entries))
     shown, sums = bags.firsts[entries], np.zeros((len(entries), 11), np.float32)
     text = tokens.offsets, tokens.words, tokens.breaks, roles
-    kinds = words.is_capitalized, words.is_article
+    kinds = words.shapes["capitalized"], words.is_article
     occurrences = candidates.offsets, candidates.first_tokens, candidates.lengths, places.take(bags.entry_of)
     _add_occurrences(text, kinds, occurrences, shown, sums)
     whole, opens, closes, capitals, inner, after_article, at_end, last, after_link, before_link, after_modifier = sums.T
@@ -72,7 +72,7 @@ def describe(
     trust, commonness = _commonness(tokens.vocabulary.stem_keys, frequencies)
     mean_common, least_common, most_common = _over_words(commonness, tokens.words, roles, first_tokens, lengths)
     mean_size, least_size, _ = _over_words(_log_sizes(words), tokens.words, roles, first_tokens, lengths)
-    _, _, has_hyphen = _over_words(words.matching(r".-\pL"), tokens.words, roles, first_tokens, lengths)
+    _, _, has_hyphen = _over_words(words.shapes["hyphenated"], tokens.words, roles, first_tokens, lengths)
     features = {
         "is_tagged": per_text(np.array([language in TAGGED for language in tokens.languages])),
         "count": np.log(count),
@@ -94,7 +94,7 @@ def describe(
         "has_link": _has_link(roles, first_tokens, lengths),
         "has_hyphen": has_hyphen,
         "starts_with_modifier": roles[first_tokens] == MODIFIER,
-        "ends_with_acronym": words.is_acronym[last_words],
+        "ends_with_acronym": words.shapes["acronym"][last_words],
         "mean_word_size": mean_size,
         "least_word_size": least_size,
         "corpus_trust": np.full(len(entries), trust),
@@ -117,7 +117,7 @@ def _commonness(stem_keys: Array, frequencies: Frequencies | None) -> tuple[floa
 
 def _log_sizes(words: Words) -> Array:
     """An ideograph says as much as three letters."""
-    return np.log(np.minimum(words.sizes * np.where(words.matching(r"\p{Han}"), 3, 1), 12))
+    return np.log(np.minimum(words.sizes * np.where(words.shapes["ideographic"], 3, 1), 12))
 
 
 @kernel
@@ -155,8 +155,8 @@ def _add_occurrences(
 
 
 def _has_link(roles: Array, first_tokens: Array, lengths: Array) -> Array:
-    links = np.flatnonzero(roles == LINK)
-    return np.searchsorted(links, first_tokens) != np.searchsorted(links, first_tokens + lengths)
+    links_so_far = np.cumsum(roles == LINK, dtype=np.int32)
+    return links_so_far[first_tokens] != links_so_far[first_tokens + lengths - 1]
 
 
 def _over_words(values: Array, value_of_token: Array, roles: Array, first_tokens: Array, lengths: Array) -> Array:

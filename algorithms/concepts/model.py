@@ -24,7 +24,7 @@ class Model:
 
     def score(self, features: Mapping[str, Array]) -> Array:
         """Log odds, up to a constant for each text."""
-        columns = np.empty((len(self.weights), len(features["count"])), np.float32)
+        columns = np.empty((len(self.weights), len(next(iter(features.values())))), np.float32)
         for column, name in zip(columns, self.weights, strict=True):
             column[:] = features[name]
             column.clip(*self.ranges[name], out=column)

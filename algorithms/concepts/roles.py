@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, owners
-from keymatch.algorithms.text.lexicon import CONTENT
+from keymatch.algorithms.text.lexicon import CONTENT, Remembered
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
 
@@ -48,6 +48,11 @@ _VAGUE_MODIFIERS = """
     numerous novel obtained particular possible presented previous proposed recent related respective resulting
     similar so-called substantial suitable typical useful usual various well-known
 """
+# Headings and the like, in the letter case that they have there.
+_FURNITURE = """
+    Abstract Acknowledgements Background Conclusion Conclusions Discussion Einleitung Fig Figure Introducción
+    Introduction Introduzione Methods References Results Résumé ABSTRACT INTRODUCTION http https www
+"""
 # A word after one of these is a verb.
 _BEFORE_VERBS = {
     "es": "se he ha han hemos había yo",
@@ -64,6 +69,20 @@ _NO_NOUNS = {
     "it": "(mente|ando|endo|iamo|arono)$",
     "pt": "(mente|ando|endo|amos|emos|aram)$",
 }
+_SHAPES = {
+    "capitalized": r"^\p{Lu}",
+    "lower case": r"^\p{Ll}+$",
+    "acronym": r"^\p{Lu}.{0,8}\p{Lu}.{0,3}$|^\p{Ll}\p{Lu}{2,8}s?$",
+    "hyphenated": r".-\pL",
+    "ideographic": r"\p{Han}",
+}
+
+
+@Remembered
+def _shapes_of(words: pa.Array) -> Array:
+    """One bit for each of the shapes."""
+    matches = [np.asarray(pc.match_substring_regex(words, pattern)) for pattern in _SHAPES.values()]
+    return np.packbits(matches, axis=0, bitorder="little")[0]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,6 +98,9 @@ class Words:
 
     def matching(self, pattern: str) -> Array:
         return np.asarray(pc.match_substring_regex(self.written, pattern))
+
+    def among(self, listed: str) -> Array:
+        return np.asarray(pc.is_in(self.written, pa.array(listed.split())))
 
     def in_language(self, *codes: str) -> Array:
         languages = self.tokens.vocabulary.languages
@@ -99,16 +121,13 @@ class Words:
         return self.listed(_ARTICLES)
 
     @functools.cached_property
-    def is_acronym(self) -> Array:
-        return self.matching(r"^\p{Lu}.{0,8}\p{Lu}.{0,3}$|^\p{Ll}\p{Lu}{2,8}s?$")
+    def shapes(self) -> dict[str, Array]:
+        bits = _shapes_of(self.written)
+        return {name: bits & (1 << bit) > 0 for bit, name in enumerate(_SHAPES)}
 
     @functools.cached_property
     def sizes(self) -> Array:
         return np.asarray(pc.utf8_length(self.written))
-
-    @functools.cached_property
-    def is_capitalized(self) -> Array:
-        return self.matching(r"^\p{Lu}")
 
 
 def roles_of(words: Words, tags: Array) -> Array:
@@ -116,15 +135,15 @@ def roles_of(words: Words, tags: Array) -> Array:
     is_content = tokens.vocabulary.kinds == CONTENT
     table = np.zeros((len(is_content), len(Tag)), np.uint8)
     table[is_content, Tag.ADJECTIVE], table[is_content, Tag.NOUN] = MODIFIER, HEAD
-    is_vague = np.asarray(pc.is_in(words.written, pa.array(_VAGUE_MODIFIERS.split())))
-    table[is_vague, Tag.ADJECTIVE] = NONE
+    table[words.among(_VAGUE_MODIFIERS), Tag.ADJECTIVE] = NONE
     for code in languages & _NO_NOUNS.keys():
-        table[words.in_language(code) & words.matching(_NO_NOUNS[code]) & ~words.is_capitalized] = NONE
+        table[words.in_language(code) & words.matching(_NO_NOUNS[code]) & ~words.shapes["capitalized"]] = NONE
     table[words.is_link] = LINK
     roles = table.ravel().take(tokens.words * len(Tag) + tags)
+    _drop_furniture(words, roles)
     if languages & _BEFORE_VERBS.keys():
         follows = words.listed(_BEFORE_VERBS)[tokens.words[:-1]] & ~tokens.breaks[1:]
-        roles[1:][follows & ~words.is_capitalized[tokens.words[1:]]] = NONE
+        roles[1:][follows & ~words.shapes["capitalized"][tokens.words[1:]]] = NONE
     if "de" in languages:
         _mark_german_modifiers(words, roles)
     if "zh" in languages:
@@ -132,12 +151,20 @@ def roles_of(words: Words, tags: Array) -> Array:
     return roles
 
 
+def _drop_furniture(words: Words, roles: Array) -> None:
+    """Only where no noun follows: "Background radiation" stays."""
+    tokens = words.tokens
+    found = np.flatnonzero(words.among(_FURNITURE).take(tokens.words))
+    is_alone = tokens.breaks.take(found + 1, mode="wrap") | (roles.take(found + 1, mode="wrap") < MODIFIER)
+    roles[found[is_alone]] = NONE
+
+
 def _mark_german_modifiers(words: Words, roles: Array) -> None:
     """A word in lower case is no noun, unless the text has no capitals. It may be an inflected adjective."""
     tokens = words.tokens
-    rows, is_capitalized = owners(tokens.offsets), words.is_capitalized[tokens.words]
+    rows, is_capitalized = owners(tokens.offsets), words.shapes["capitalized"][tokens.words]
     has_capitals = np.bincount(rows[is_capitalized], minlength=len(tokens)) > 0
-    is_lower = (words.in_language("de") & words.matching(r"^\p{Ll}+$"))[tokens.words]
+    is_lower = (words.in_language("de") & words.shapes["lower case"])[tokens.words]
     chosen = is_lower & (roles == HEAD) & has_capitals[rows]
     roles[chosen] = np.where(words.matching("e[mnrs]?$"), MODIFIER, NONE)[tokens.words[chosen]]
 

@@ -18,14 +18,21 @@ class Gold:
     language: str
     is_stemmed: bool = False
 
-    def numbers_of(self, phrases: Sequence[str]) -> list[int]:
-        """Which keyphrase each phrase is, or -1."""
-        numbers = {
+    @functools.cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {
             _normal_form(variant, self.language, self.is_stemmed): number
             for number, variants in enumerate(self.keyphrases)
             for variant in variants
         }
-        return [numbers.get(_normal_form(phrase, self.language, False), -1) for phrase in phrases]
+
+    def __len__(self) -> int:
+        """A keyphrase that is listed twice counts once."""
+        return len(set(self._numbers.values()))
+
+    def numbers_of(self, phrases: Sequence[str]) -> list[int]:
+        """Which keyphrase each phrase is, or -1."""
+        return [self._numbers.get(_normal_form(phrase, self.language, False), -1) for phrase in phrases]
 
 
 @functools.cache
@@ -48,5 +55,5 @@ def _normal_form(phrase: str, language: str, is_stemmed: bool) -> str:
 def scores_at(top: int, rankings: Sequence[Sequence[str]], golds: Sequence[Gold]) -> dict[str, float]:
     """Micro-averaged over documents. A document with fewer than `top` phrases counts as if the rest were wrong."""
     right = sum(len(set(gold.numbers_of(ranking[:top])) - {-1}) for ranking, gold in zip(rankings, golds, strict=True))
-    given, wanted = top * len(golds), sum(len(gold.keyphrases) for gold in golds)
+    given, wanted = top * len(golds), sum(map(len, golds))
     return {"precision": right / given, "recall": right / max(wanted, 1), "f1": 2 * right / (given + wanted)}

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.hashing import KeyIndex, string_keys
+from keymatch.algorithms.text.lexicon import Remembered
 from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
 from keymatch.algorithms.text.tags import Tag
 
@@ -112,6 +113,7 @@ def _lexicon() -> tuple[KeyIndex, Array]:
     return index, np.append(classes[firsts], 0).astype(np.uint8)
 
 
+@Remembered
 def word_classes(words: pa.Array) -> Array:
     """The class of each word as written, out of context."""
     index, known = _lexicon()
@@ -125,4 +127,4 @@ def word_classes(words: pa.Array) -> Array:
     rare = plain.take(unknown)
     matches = [np.asarray(pc.match_substring_regex(rare, pattern)) for pattern in _ENDINGS.values()]
     classes[unknown] = np.select(matches, [_NUMBER_OF[name] for name in _ENDINGS], _NUMBER_OF["noun"])
-    return classes.astype(np.uint8)
+    return classes

@@ -94,3 +94,21 @@ class Lexicon:
         # Last, so that an interrupted call leaves no key without its entry.
         self._index.add(keys)
         return rows
+
+
+class Remembered:
+    """Decorates a function that gives a byte for each word, so that it meets each distinct word once per process."""
+
+    def __init__(self, describe: Callable[[pa.Array], Array]) -> None:
+        self._describe, self._lock = describe, threading.Lock()
+        self._index, self._values = KeyIndex(), np.zeros(0, np.uint8)
+
+    def __call__(self, words: pa.Array) -> Array:
+        keys = string_keys(words)
+        with self._lock:
+            # The sizes differ after an interrupted call.
+            if self._index.size > _CAPACITY or self._index.size != len(self._values):
+                self._index, self._values = KeyIndex(), np.zeros(0, np.uint8)
+            numbers, new = self._index.add(keys)
+            self._values = np.concatenate([self._values, self._describe(words.take(new)).astype(np.uint8)])
+            return self._values.take(numbers)

@@ -48,7 +48,7 @@ def _read_gold(location: str, language: str) -> dict[str, Gold]:
         listed = [_VARIANTS(entry) if isinstance(entry, str) else entry for entry in row["keyphrases"] or () if entry]
         if listed:
             earlier = golds[document].keyphrases if document in golds else ()
-            keyphrases = list(dict.fromkeys([*earlier, *(tuple(filter(None, variants)) for variants in listed)]))
+            keyphrases = [*earlier, *(list(filter(None, variants)) for variants in listed)]
             golds[document] = Gold(keyphrases, language_code(row["lang"] or "") or language, bool(row["stemmed"]))
     return golds
 

@@ -71,11 +71,25 @@ def test_texts_with_nothing_in_them(options):
         ("Tides and tides and tides", ["Tides"]),
         ("bread that we bake", ["bread"]),
         ("The spring tide, the spring-tides and the springtide", ["spring-tides"]),
+        ("Introduction\n\nBackground radiation (Fig. 2), in Results", ["Background radiation"]),
+        ("the various tides", ["tides"]),
         ("Carl Linnaeus", ["Carl Linnaeus"]),
     ],
 )
 def test_no_repeats_and_no_invented_phrases(text, expected):
     assert concepts(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("fr", "Nous analysons évidemment la marée", ["marée"]),
+        ("de", "Die Flut steigt", ["Flut"]),
+        ("de", "die flut", ["flut"]),
+    ],
+)
+def test_hints_stand_in_for_a_tagger(language, text, expected):
+    assert concepts(text, language=language) == expected
 
 
 def test_a_phrase_with_of_merges_with_its_compound():
