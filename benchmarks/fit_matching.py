@@ -21,7 +21,7 @@ from keymatch.algorithms.matching.background import AbstractTerms, Background
 from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, wider_search
 from keymatch.algorithms.matching.decisions import decide
 from keymatch.algorithms.matching.edges import Documents, Edges, find_edges, settled_edges
-from keymatch.algorithms.matching.graph import Graph, pair_codes
+from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
 from keymatch.algorithms.matching.roster import Roster
 from keymatch.algorithms.matching.stream import Stream, TermBags
@@ -84,7 +84,7 @@ def candidate_edges(bodies, summaries, language):
     settled = graph.take(settled_edges(graph, edges.evidence))
     left = np.setdiff1d(everything[0], settled.documents), np.setdiff1d(everything[1], settled.abstracts)
     edges = Edges.concatenate([edges, search(*left, wider_search(len(summaries), len(left[1])))])
-    return edges.take(np.unique(pair_codes(edges.documents, edges.abstracts), return_index=True)[1])
+    return edges.take(edges.distinct())
 
 
 def trials_of(path):

@@ -51,6 +51,12 @@ class Edges:
     def concatenate(cls, parts: list["Edges"]) -> "Edges":
         return cls(*map(np.concatenate, zip(*(part.arrays() for part in parts), strict=True)))
 
+    def distinct(self) -> Array:
+        """One edge per pair, sorted as a Graph's. Where both searches found a pair, the first one's edge stays."""
+        codes = pair_codes(self.documents, self.abstracts)
+        order = np.argsort(2 * codes + (self.evidence["found_late"] > 0), kind="stable")
+        return order[np.diff(codes[order], prepend=-1) > 0]
+
     def strongest(self, limit: int) -> Array:
         """What one search of all shards would have found: each document's best edges, and those asked for."""
         order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")

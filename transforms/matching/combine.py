@@ -79,8 +79,8 @@ def load_edges(parts: list[Staged], constraints: Constraints) -> tuple[Edges, Ca
         sizes += [len(part.documents) for part in found]
     edges = Edges.concatenate(pruned)
     del pruned
-    codes, order = np.unique(pair_codes(edges.documents, edges.abstracts), return_index=True)
-    order = order[~np.isin(codes, constraints.forbidden)]
+    order = edges.distinct()
+    order = order[~np.isin(pair_codes(edges.documents, edges.abstracts)[order], constraints.forbidden)]
     place_of, part_offsets = np.concatenate(places)[order], offsets_of(np.array(sizes, np.int64))
 
     def shared_concepts(wanted: Array) -> pa.Array:
