@@ -1,15 +1,17 @@
-"""What `match` needs per document: CPU time, bytes, files and reads. The basis of docs/clusters.md, "Sizing".
+"""What `match` needs per document: CPU time, bytes and files. The basis of docs/clusters.md, "Sizing".
 
     python benchmarks/sizing.py DATA/pairs/pmc-trials.parquet
 
-The corpus has the columns body and abstract. A run on a few pairs loads the kernels, and a second one gives the fixed
-cost, which is taken off the figures of the whole corpus.
+The corpus has the columns body and abstract. The first runs load the kernels and trace memory, which is slow; the last
+ones give the other figures. A run on a few pairs gives the fixed cost, which is taken off the figures per pair.
 """
 
 import argparse
+import json
 import logging
 import tempfile
 import time
+import tracemalloc
 from collections import Counter
 from pathlib import Path
 from unittest import mock
@@ -20,23 +22,43 @@ import pyarrow.parquet as pq
 
 from keymatch import cli
 from keymatch.transforms.publishing import read_manifest
-from keymatch.transforms.staging import Staged, Workspace
+from keymatch.transforms.staging import Workspace
+from keymatch.transforms.steps import PROGRESS
 
 FEW = 50
+COMBINE = "Choosing the matching"
+PEAK = "peak bytes in the combine"
 
 
-def measure(pairs: pa.Table) -> Counter[str]:
+class StageCosts(logging.Handler):
+    """Adds up each stage's CPU time, and notes the peak of NumPy's and Python's memory in the final combine."""
+
+    def __init__(self, figures: Counter[str], trace: bool) -> None:
+        super().__init__()
+        self.figures, self.trace = figures, trace
+
+    def emit(self, record: logging.LogRecord) -> None:
+        stage, is_over = record.__dict__["stage"], record.__dict__["event"] == "finished"
+        self.figures[f"CPU microseconds: {stage}"] += time.process_time_ns() // 1000 * (1 if is_over else -1)
+        if stage == COMBINE and is_over:
+            self.figures[PEAK] = tracemalloc.get_traced_memory()[1] + pa.total_allocated_bytes()
+            tracemalloc.stop()
+        elif stage == COMBINE and self.trace:
+            tracemalloc.start()
+
+
+def measure(pairs: pa.Table, trace: bool) -> Counter[str]:
     figures = Counter[str]()
-    read, remove = Staged.read, Workspace.remove
-
-    def counting_read(staged: Staged, table: str, piece: int | None = None) -> pa.Table:
-        figures[f"reads of {table}"] += 1
-        return read(staged, table, piece)
+    remove = Workspace.remove
 
     def measuring_remove(workspace: Workspace) -> None:
         for path in Path(workspace.scratch).glob("*"):
             figures["temporary files"] += 1
-            if path.suffix == ".arrow":
+            if path.suffix == ".json" and path.name not in ("run.json", "tables.json"):  # a step's receipt
+                for result in json.loads(path.read_text()):
+                    figures["index terms"] += result["facts"].get("terms", 0)
+                    figures["batches read"] += "side" in result["facts"]
+            elif path.suffix == ".arrow":
                 figures["temporary bytes"] += path.stat().st_size
                 figures[f"temporary bytes of {path.suffixes[0][1:]}"] += path.stat().st_size
         remove(workspace)
@@ -47,7 +69,10 @@ def measure(pairs: pa.Table) -> Counter[str]:
             texts = pairs[Path(path).stem]
             pq.write_table(pa.table({"id": range(len(pairs)), "text": texts}), path, row_group_size=100)
             figures[f"bytes of {Path(path).stem}"] = pc.sum(pc.binary_length(texts)).as_py()
-        with mock.patch.object(Staged, "read", counting_read), mock.patch.object(Workspace, "remove", measuring_remove):
+        with (
+            mock.patch.object(PROGRESS, "handlers", [StageCosts(figures, trace)]),
+            mock.patch.object(Workspace, "remove", measuring_remove),
+        ):
             started = time.process_time()
             if cli.main(["match", *inputs, "-o", str(out), "--direct_num_workers=1"]):
                 raise SystemExit(1)
@@ -62,12 +87,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     pairs = pq.read_table(parser.parse_args().corpus, columns=["body", "abstract"])
-    logging.disable()
-    measure(pairs[:FEW])
-    fixed, whole = measure(pairs[:FEW]), measure(pairs)
-    print(f"\n{'':40}{f'{len(pairs):,} pairs':>16}{'per pair':>12}")
+    peaks = [measure(part, trace=True)[PEAK] for part in (pairs[:FEW], pairs, pairs[:FEW])]
+    fixed, whole = (measure(part, trace=False) for part in (pairs[:FEW], pairs))
+    whole[PEAK], fixed[PEAK] = peaks[1:]
+    print(f"\n{'':52}{f'{len(pairs):,} pairs':>16}{'per pair':>12}")
     for name in sorted(whole):
-        print(f"{name:40}{whole[name]:16,}{(whole[name] - fixed[name]) / (len(pairs) - FEW):12,.2f}")
+        print(f"{name:52}{whole[name]:16,}{(whole[name] - fixed[name]) / (len(pairs) - FEW):12,.2f}")
 
 
 if __name__ == "__main__":

@@ -161,6 +161,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    # Each thread that was reading from a dead worker would print a traceback.
+    threading.excepthook = lambda fault: isinstance(fault.exc_value, grpc.RpcError) or threading.__excepthook__(fault)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = main()
