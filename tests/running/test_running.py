@@ -117,6 +117,7 @@ def test_a_killed_run_leaves_no_result_blocks_nothing_and_resumes(out, between_s
         square([7], out)
 
     between_stages(None)
+    caplog.clear()
     with caplog.at_level(logging.DEBUG, "keymatch.progress"):
         square([1, 2, 3], out)
     assert events_of(caplog) == {("Storing", "resumed"), ("Squaring", "started"), ("Squaring", "finished")}
