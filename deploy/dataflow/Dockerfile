@@ -6,9 +6,11 @@ FROM gcr.io/dataflow-templates-base/python311-template-launcher-base AS template
 
 FROM python:3.11-slim AS worker
 ARG BEAM_VERSION
+# Add the extras that your texts need, such as those for Japanese or Chinese.
+ARG EXTRAS=aws,gcp
 COPY --from=beam /opt/apache/beam /opt/apache/beam
 COPY . /tmp/keymatch
-RUN pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/tmp/keymatch[aws,gcp]" && rm -r /tmp/keymatch
+RUN pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/tmp/keymatch[${EXTRAS}]" && rm -r /tmp/keymatch
 # The processes of one machine share their compiled kernels.
 ENV NUMBA_CACHE_DIR=/tmp/keymatch-kernels
 ENTRYPOINT ["/opt/apache/beam/boot"]
