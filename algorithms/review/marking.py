@@ -11,10 +11,10 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 
-# A mark is one of these, or the number of a phrase, from 1.
-PLAIN, SHARED_WORD = 0, -1
+# A mark is one of these, or the numbers of phrases, from 1, between spaces.
+PLAIN, SHARED_WORD = "", "word"
 # Pieces carry their own text, because JavaScript does not count characters as Python does.
-Piece = tuple[str, int]
+Piece = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Text:
         firsts = np.flatnonzero(self.keys[: max(len(self.keys) - len(phrase) + 1, 0)] == phrase[0])
         for step in range(1, len(phrase)):
             firsts = firsts[self.keys[firsts + step] == phrase[step]]
-        if len(phrase) == 1:
+        if len(phrase) == 1 or not len(firsts):
             return firsts
         spans = zip(self.places[firsts] + 1, self.places[firsts + len(phrase) - 1] + 1, strict=True)
         is_whole = np.array([not self.tokens.breaks[start:stop].any() for start, stop in spans], np.bool_)
@@ -46,22 +46,31 @@ class Text:
     def written(self, start: int, stop: int) -> str:
         return self.tokens.texts.data[start:stop].tobytes().decode(errors="ignore")
 
-    def pieces(self, start: int, stop: int, phrases: Sequence[Array], words: Array | None = None) -> list[Piece]:
-        """The text between two byte positions. Longer phrases win over shorter ones, and those over `words`."""
-        marks = np.zeros(len(self.keys), np.int64) if words is None else np.isin(self.keys, words) * SHARED_WORD
-        goes_on = np.zeros(len(self.keys) + 1, np.bool_)
+    def marks(self, phrases: Sequence[Array], words: Array | None) -> list[tuple[int, int, str]]:
+        """First word, last word and mark, in order. Where phrases overlap, the longer is marked and names both."""
+        spans: dict[int, tuple[int, list[int]]] = {}
+        owners = [-1] * len(self.keys)
         for number, phrase in sorted(enumerate(phrases, 1), key=lambda entry: -len(entry[1])):
             for first in self.find(phrase).tolist() if len(phrase) else ():
-                if marks[first : first + len(phrase)].max() <= PLAIN:
-                    marks[first : first + len(phrase)] = number
-                    goes_on[first + 1 : first + len(phrase)] = True
-        firsts, lasts = (np.flatnonzero((marks != PLAIN) & ~flags) for flags in (goes_on[:-1], goes_on[1:]))
-        starts, ends = self.tokens.starts[self.places[firsts]], self.tokens.ends[self.places[lasts]]
-        inside = (starts >= start) & (ends <= stop)
-        cuts = [start, *np.column_stack([starts, ends])[inside].ravel().tolist(), stop]
-        kinds = [PLAIN, *(kind for mark in marks[firsts][inside].tolist() for kind in (mark, PLAIN))]
-        spans = zip(itertools.pairwise(cuts), kinds, strict=True)
-        return [(self.written(begin, end), kind) for (begin, end), kind in spans if begin < end]
+                if (owner := max(owners[first : first + len(phrase)])) < 0:
+                    owners[first : first + len(phrase)] = [first] * len(phrase)
+                    spans[first] = first + len(phrase) - 1, [number]
+                else:
+                    spans[owner][1].append(number)
+        marks = [(first, last, " ".join(map(str, numbers))) for first, (last, numbers) in spans.items()]
+        shared = [] if words is None else np.flatnonzero(np.isin(self.keys, words)).tolist()
+        return sorted(marks + [(word, word, SHARED_WORD) for word in shared if owners[word] < 0])
+
+    def pieces(self, start: int, stop: int, phrases: Sequence[Array], words: Array | None = None) -> list[Piece]:
+        """The text between two byte positions, with the phrases and the single `words` marked."""
+        inside = (self.tokens.starts[self.places] >= start) & (self.tokens.ends[self.places] <= stop)
+        part = Text(self.tokens, self.row, self.keys[inside], self.places[inside])
+        starts, ends = self.tokens.starts[part.places].tolist(), self.tokens.ends[part.places].tolist()
+        spans = []
+        for first, last, mark in part.marks(phrases, words):
+            spans += [(start, starts[first], PLAIN), (starts[first], ends[last], mark)]
+            start = ends[last]
+        return [(self.written(begin, end), mark) for begin, end, mark in [*spans, (start, stop, PLAIN)] if begin < end]
 
     def opening(self, size: int, phrases: Sequence[Array], words: Array | None = None) -> tuple[list[Piece], bool]:
         """The pieces of the first `size` bytes, and whether more follows."""

@@ -105,7 +105,7 @@ def compare(
     document: Text, sentences: Sentences, abstract: Text, concepts: Sequence[Array], background: Frequencies
 ) -> Comparison:
     """Marks the concepts, and the uncommon words that the abstract shares with any part of the document."""
-    shared = np.intersect1d(document.keys, abstract.keys)
+    shared = abstract.keys[np.isin(abstract.keys, document.keys)]
     shared = shared[background.look_up(shared)[0] <= max(_COMMON_SHARE * background.documents, _HANDFUL)]
     start, stop = best_passage(document, sentences, abstract, background)
     stop = min(stop, start + _ABSTRACT_BYTES)

@@ -14,7 +14,7 @@ from keymatch.algorithms.review.queue import histogram, most_doubtful, near_miss
 from keymatch.algorithms.sentences.splitting import split_sentences
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import stems_of
-from keymatch.report.subject import Row, Subject, listing, title_of
+from keymatch.report.subject import Row, Subject, listing, titles_of
 from keymatch.schemas.settings.match import LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.options import flag
 from keymatch.schemas.settings.reading import ReadSettings
@@ -72,12 +72,12 @@ def _touching(documents: Sequence[str], abstracts: Sequence[str]) -> pc.Expressi
     return is_document | pc.field("abstract_id").isin(pa.array(abstracts, pa.string()))
 
 
-def _figures(subject: Subject, matches: pa.Table, unmatched: pa.Table) -> list[tuple[str, float]]:
+def _figures(subject: Subject, matches: pa.Table, unmatched: pa.Table) -> list[tuple[str, int]]:
     counts = subject.manifest["counts"]
     figures = [(name, counts[name]) for name in ("documents", "abstracts") if name in counts]
     if subject.manifest["job"] == "audit":
         return [*figures, *((verdict, counts.get(verdict, 0)) for verdict in ("confirmed", "doubtful", "wrong"))]
-    wrong = round(float((1 - matches["confidence"].to_numpy()).sum(dtype=float)), 1)
+    wrong = round((1 - matches["confidence"].to_numpy()).sum(dtype=float))
     left = [(f"unmatched {side}s", len(unmatched.filter(pc.field("side") == side))) for side in SIDES]
     return [*figures, ("links", len(matches)), ("expected to be wrong", wrong), *left]
 
@@ -134,7 +134,7 @@ def _compare_all(
     abstract_tokens = subject.tokens(list(abstracts.values()))
     background = Frequencies.of(stems_of(abstract_tokens))
     abstract_texts = dict(zip(abstracts, texts_in(abstract_tokens), strict=True))
-    ids = list(by_document)
+    ids, titles = list(by_document), titles_of(list(documents.values()))
     for start in range(0, len(ids), _DOCUMENTS_AT_ONCE):
         records = [documents[name] for name in ids[start : start + _DOCUMENTS_AT_ONCE]]
         tokens = subject.tokens(records)
@@ -152,4 +152,4 @@ def _compare_all(
             shown["languages"] = tokens.languages[document.row], abstract_tokens.languages[abstract.row]
         for record in records:
             for pair in by_document[record["id"]]:
-                pair["shown"]["titles"] = title_of(record), abstracts[pair["abstract_id"]]["title"] or ""
+                pair["shown"]["titles"] = titles[record["id"]], abstracts[pair["abstract_id"]]["title"] or ""

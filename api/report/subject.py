@@ -1,6 +1,8 @@
 """The result that a report is about, and the way back to its texts."""
 
 import dataclasses
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -20,6 +22,7 @@ Row = dict[str, Any]
 Group = TypeVar("Group", bound=Settings)
 LISTED = 100
 _TITLE = 160
+_NUMBERED = re.compile(r"(\d[\d.]?|I\.)\s")
 
 
 class Subject:
@@ -71,10 +74,16 @@ class Subject:
         return tokenize(texts, [record["language"] or self.manifest["language"] for record in records])
 
 
-def title_of(record: Row) -> str:
-    """Its own title, else its first line if that is short."""
-    first_line = record["text"].lstrip()[: _TITLE + 1].partition("\n")[0]
-    return shortened(record["title"] or (first_line if len(first_line) <= _TITLE else ""), 2 * _TITLE)
+def titles_of(records: Sequence[Row]) -> dict[str, str]:
+    """A record's own title, else its first line, unless that is long, numbered, or a heading that many have."""
+    lines = {record["id"]: record["text"].lstrip()[: _TITLE + 1].partition("\n")[0] for record in records}
+    uses = Counter(lines.values())
+    guesses = {
+        name: line
+        for name, line in lines.items()
+        if len(line) <= _TITLE and uses[line] < 3 and not _NUMBERED.match(line)
+    }
+    return {record["id"]: shortened(record["title"] or guesses.get(record["id"], ""), 2 * _TITLE) for record in records}
 
 
 def shortened(text: str, size: int) -> str:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.review.marking import phrases_of, texts_in
-from keymatch.report.subject import Row, Subject, shortened, title_of
+from keymatch.report.subject import Row, Subject, shortened, titles_of
 from keymatch.schemas.settings.report import TEXTS_SHOWN
 
 _TEXT_BYTES = 60_000
@@ -23,8 +23,8 @@ def _choose(subject: Subject, ids: pa.ChunkedArray, noun: str, plural: str) -> t
     if only:
         subject.check_only(pool.to_pylist(), noun)
     chosen = pool.sort()[: subject.settings.limit or TEXTS_SHOWN].to_pylist()
-    part = "all" if len(chosen) == len(ids) else f"{len(chosen):,} {'chosen by id' if only else 'first by id'} of the"
-    return chosen, f"Shown: {part} {len(ids):,} {noun if len(ids) == 1 else plural}."
+    rule = "" if len(chosen) == len(ids) else ", chosen by id" if only else ", the first by id"
+    return chosen, f"The page shows {len(chosen):,} of {len(ids):,} {noun if len(ids) == 1 else plural}{rule}."
 
 
 def _rows_by(subject: Subject, table: str, key: str, ids: Sequence[str], order: str) -> dict[str, list[Row]]:
@@ -41,11 +41,13 @@ def concepts(subject: Subject) -> Row:
         name: {"id": name, "concepts": [row["concept"] for row in rows], "scores": [row["score"] for row in rows]}
         for name, rows in _rows_by(subject, "concepts", "document_id", ids, "rank").items()
     }
-    for record in subject.records("document", ids):
+    records = subject.records("document", ids)
+    titles = titles_of(records)
+    for record in records:
         item, tokens = items[record["id"]], subject.tokens([record])
         (phrases,) = phrases_of([item["concepts"]], tokens.languages)
         item["text"], item["goes_on"] = texts_in(tokens)[0].opening(_TEXT_BYTES, phrases)
-        item |= {"title": title_of(record), "language": tokens.languages[0]}
+        item |= {"title": titles[record["id"]], "language": tokens.languages[0]}
     counts = subject.manifest["counts"]
     figures = [
         ("documents", counts["document_records"]),
@@ -66,6 +68,7 @@ def summaries(subject: Subject) -> Row:
             "id": name,
             "title": shortened(rows[0]["text"], _SNIPPET) if rows else "",
             "language": heads[name][0]["language"],
+            "summary": shortened(heads[name][0]["summary"], _TEXT_BYTES),
             "terms": [row["term"] for row in terms[name][:_TERMS]],
             "total": len(rows),
             "sentences": [

@@ -53,10 +53,10 @@ function abstractPane({ abstract_id, shown }) {
 // A passage at the start of a document may begin with its title, which need not stand twice.
 function titleAndRest(title, pieces) {
   const at = pieces.findIndex(([text]) => text.includes("\n"));
-  if (at < 0) return [[[title, 0]], pieces];
+  if (at < 0) return [[[title]], pieces];
   const [text, mark] = pieces[at], cut = text.indexOf("\n");
   const line = [...pieces.slice(0, at), [text.slice(0, cut), mark]];
-  return plain(line).trim() === title ? [line, [[text.slice(cut).trimStart(), mark], ...pieces.slice(at + 1)]] : [[[title, 0]], pieces];
+  return plain(line).trim() === title ? [line, [[text.slice(cut).trimStart(), mark], ...pieces.slice(at + 1)]] : [[[title]], pieces];
 }
 
 function documentPane({ document_id, shown }) {
@@ -72,40 +72,46 @@ function documentPane({ document_id, shown }) {
       : h("p.quiet", null, "The text is not in this report."));
 }
 
-function card(pair, head, ...actions) {
-  const node = h("div.card", { "data-state": stateOf(pair) });
-  const score = pair.score != null && h("span.quiet", null, `score ${pair.score.toFixed(2)}`);
-  const wordLegend = pair.shown.abstract && h("span.legend.quiet", null, h("mark.word", null, "other shared words"));
+function card(pair, head, actions, pointers) {
+  const node = h("div.card", { "data-state": stateOf(pair) }), { concepts, abstract } = pair.shown;
   node.append(
     h("div.card-head", null,
-      h("div.verdict", null, h("strong", { title: "How likely the two are to belong together" }, percent(pair.confidence)), head, score, stateTag(stateOf(pair))),
+      h("div.verdict", null,
+        h("strong", { title: "How likely the two are to belong together" }, percent(pair.confidence)), head,
+        pair.score != null && h("span.quiet", null, `score ${pair.score.toFixed(2)}`), stateTag(stateOf(pair))),
       h("div.buttons", null, actions)),
-    h("div.panes", null, abstractPane(pair), documentPane(pair)),
-    pair.shown.concepts.length ? h("div.shared", null, h("span.quiet", null, "Shared concepts"), conceptButtons(pair.shown.concepts, node), wordLegend) : "");
+    h("div.shared", null,
+      h("span.quiet", null, concepts.length ? "Shared concepts" : "No shared concepts are known"), conceptButtons(concepts, node),
+      abstract && h("span.legend.quiet", null, h("mark.word", null, "other shared words"))),
+    h("div.panes", null, abstractPane(pair), documentPane(pair)));
+  if (pointers?.length) node.firstChild.after(h("div.pointers", null, pointers));
   return node;
 }
 
-function rivalCard(rival, place, pair) {
-  const kept = SIDES.find((side) => side !== rival.other);
-  const unlinked = rival.confidence > pair.confidence ? "Likelier" : "Runner-up";
-  const role = !rival.linked ? unlinked : pair.verdict ? "Suggested" : "Linked instead";
-  const head = h("span", null, h("b", null, `${role}: `), `another ${rival.other} for this ${kept}`);
-  return card(rival, head, button("Accept this instead", `${place}`, () => decide(place, "pinned")));
+function roleOf(rival, pair) {
+  if (rival.linked) return pair.verdict ? "Suggested" : "Linked";
+  return rival.confidence > pair.confidence ? "Likelier" : "Runner-up";
 }
 
 function detail([pair, ...rivals]) {
   const state = stateOf(pair);
-  return h("div", null,
-    card(pair, [kindTag(pair), h("span", null, explanation(pair))],
-      button("Accept", "A", () => decide(0, "pinned"), { class: "accept", "aria-pressed": state === "accepted" }),
-      button("Reject", "R", () => decide(0, "forbidden"), { class: "reject", "aria-pressed": state === "rejected" }),
-      state !== "open" && button("Clear", "C", clear)),
-    rivals.map((rival, place) => rivalCard(rival, place + 1, pair)));
+  const cards = rivals.map((rival, place) => card(rival,
+    h("span", null, h("b", null, `${roleOf(rival, pair)} ${rival.other}`), ` for this ${SIDES.find((side) => side !== rival.other)}`),
+    button("Accept this instead", `${place + 1}`, () => decide(place + 1, "pinned"))));
+  // A long abstract pushes the rivals out of sight.
+  const pointers = rivals.map((rival, place) => h("button.quiet", { type: "button", onclick: () => cards[place].scrollIntoView() },
+    `↓ ${roleOf(rival, pair)} ${rival.other} `, h("bdi", null, rival[`${rival.other}_id`]), `: ${percent(rival.confidence)}`));
+  const actions = [
+    button("Accept", "A", () => decide(0, "pinned"), { class: "accept", "aria-pressed": state === "accepted" }),
+    button("Reject", "R", () => decide(0, "forbidden"), { class: "reject", "aria-pressed": state === "rejected" }),
+    state !== "open" && button("Clear", "C", clear),
+  ];
+  return h("div", null, card(pair, [kindTag(pair), h("span", null, explanation(pair))], actions, pointers), cards);
 }
 
 const filter = h("select", { id: "filter", "aria-label": "Show" },
   ["all", "open", "accepted", "rejected", "replaced", ...new Set(data.items.map(([pair]) => kindOf(pair)))]
-    .map((name) => h("option", { value: name }, name === "open" ? "undecided" : name)));
+    .map((name) => h("option", { value: name }, { all: "show all", open: "undecided" }[name] ?? name)));
 const progress = h("progress", { max: data.items.length || 1, "aria-label": "Decided" });
 const tally = h("span", { id: "tally" }), message = h("span.quiet", { id: "message", role: "status" });
 

@@ -45,15 +45,19 @@ function notify(...content) {
   return byId("notices").appendChild(h("p.notice", { role: "alert" }, content));
 }
 
-// A piece is [text, mark]: 0 for plain text, -1 for a shared word, else a concept's number.
-const marked = (pieces) =>
-  pieces.map(([text, mark]) => (mark ? h(mark < 0 ? "mark.word" : "mark", { "data-concept": mark }, text) : text));
+// A piece is [text, mark]: nothing for plain text, "word" for a shared word, else the numbers of its concepts.
+const marked = (pieces) => pieces.map(([text, mark], place) => {
+  // A line break before a small letter comes from the page's width, not from the author.
+  const following = pieces[place + 1]?.[0][0] ?? " ";
+  const flowing = (text + following).replace(/\r?\n(?=\p{Ll})/gu, " ").slice(0, -1);
+  return mark ? h(mark === "word" ? "mark.word" : "mark", { "data-concept": mark }, flowing) : flowing;
+});
 const plain = (pieces) => (pieces ?? []).map(([text]) => text).join("");
 
 // Pointing at a concept lights its occurrences within `scope`; each click goes to the next one.
 function conceptButtons(concepts, scope, weights) {
   return h("div.chips", null, concepts.map((concept, place) => {
-    const marks = () => scope.querySelectorAll(`mark[data-concept="${place + 1}"]`);
+    const marks = () => scope.querySelectorAll(`mark[data-concept~="${place + 1}"]`);
     const light = (on) => () => marks().forEach((mark) => mark.classList.toggle("lit", on));
     let clicks = 0;
     return h("button.chip", {

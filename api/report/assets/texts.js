@@ -26,7 +26,7 @@ function sentencesDetail(item) {
   ]);
   const prose = { dir: "auto", lang: item.language };
   return h("div.card", null, headOf(item, h("span.quiet", null, `${number(chosen.length)} of ${counted(item.total, "sentence")} chosen`)),
-    h("article", null, h("h3", null, "Summary"), h("p.text", prose, chosen.map((sentence) => sentence.text).join(" "))),
+    h("article", null, h("h3", null, "Summary"), h("p.text", prose, item.summary)),
     item.terms.length > 0 && h("div.shared", null, h("span.quiet", null, "Top terms"), h("div.chips", null, item.terms.map((term) => h("span.chip", null, term)))),
     h("article", null,
       h("h3", null, "Sentences", h("span.legend", null, "the stronger the shade, the more relevant; the summary is underlined")),
