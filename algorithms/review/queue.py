@@ -55,7 +55,7 @@ def histogram(confidences: pa.ChunkedArray) -> list[int]:
 
 
 def with_rivals(queue: Sequence[Row], edges: pa.Table, matches: pa.Table) -> list[list[Row]]:
-    """Each pair, then the document's best other abstract and the abstract's best other document, where there is one.
+    """Each pair, then the document's best other abstract and the abstract's best other document, the likelier first.
 
     `edges` and `matches` hold at least the rows that touch the queue. The best other is a link, else the table's
     runner-up, else the likeliest edge.
@@ -76,7 +76,8 @@ def with_rivals(queue: Sequence[Row], edges: pa.Table, matches: pa.Table) -> lis
         return [min(found, key=rank) | {"other": other}] if found else []
 
     pairs = [known.get(_ends(row), {}) | row for row in queue]
-    return [[pair, *rivals(pair, *SIDES), *rivals(pair, *SIDES[::-1])] for pair in pairs]
+    found = (rivals(pair, *SIDES) + rivals(pair, *SIDES[::-1]) for pair in pairs)
+    return [[pair, *sorted(two, key=lambda edge: -edge["confidence"])] for pair, two in zip(pairs, found, strict=True)]
 
 
 def _ends(row: Row) -> tuple[str, str]:

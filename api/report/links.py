@@ -20,7 +20,6 @@ from keymatch.schemas.settings.options import flag
 from keymatch.schemas.settings.reading import ReadSettings
 from keymatch.schemas.settings.report import PAIRS_SHOWN
 from keymatch.schemas.tables.corpus import PAIRS
-from keymatch.schemas.tables.match import DECISIONS, EDGES, UNMATCHED
 from keymatch.transforms import files
 
 _DOCUMENTS_AT_ONCE = 100
@@ -29,7 +28,7 @@ _SHOWN = (*PAIRS.names, "confidence", "score", "kind", "verdict", "reason", "sid
 
 def review(subject: Subject) -> Row:
     is_audit = subject.manifest["job"] == "audit"
-    matches, unmatched = subject.table("matches"), _if_written(subject, "unmatched", UNMATCHED)
+    matches, unmatched = subject.table("matches"), subject.table("unmatched")
     links, misses = subject.table("audit") if is_audit else matches, near_misses(unmatched)
     if is_audit:
         misses = without(misses, links)
@@ -41,7 +40,7 @@ def review(subject: Subject) -> Row:
         subject.check_only((end for part in chosen for name in PAIRS.names for end in part[name].to_pylist()), "pair")
     queue = most_doubtful(*chosen, subject.settings.limit or PAIRS_SHOWN)
     nearby = _touching(*([row[name] for row in queue] for name in PAIRS.names))
-    edges = _if_written(subject, "edges", EDGES, [*PAIRS.names, "score", "confidence"], nearby)
+    edges = subject.table("edges", [*PAIRS.names, "score", "confidence"], nearby)
     items = with_rivals(queue, edges, matches.filter(nearby))
     _add_texts(subject, [pair for item in items for pair in item])
 
@@ -55,16 +54,10 @@ def review(subject: Subject) -> Row:
         "items": [
             [{name: pair[name] for name in (*_SHOWN, "shown") if name in pair} for pair in item] for item in items
         ],
-        "given": _given(subject, matches),
+        "given": _given(subject),
         "command": _command(subject),
         "listings": listing("Unmatched", "unmatched", unmatched.select(["side", "id", "reason", "best_candidate_id"])),
     }
-
-
-def _if_written(
-    subject: Subject, name: str, schema: pa.Schema, columns: list[str] | None = None, where: pc.Expression | None = None
-) -> pa.Table:
-    return subject.table(name, columns, where) if name in subject.manifest["tables"] else schema.empty_table()
 
 
 def _touching(documents: Sequence[str], abstracts: Sequence[str]) -> pc.Expression:
@@ -82,14 +75,9 @@ def _figures(subject: Subject, matches: pa.Table, unmatched: pa.Table) -> list[t
     return [*figures, ("links", len(matches)), ("expected to be wrong", wrong), *left]
 
 
-def _given(subject: Subject, matches: pa.Table) -> dict[str, list[list[str]]]:
+def _given(subject: Subject) -> dict[str, list[list[str]]]:
     """The decisions that the run had, as a column of documents and one of abstracts."""
-    decisions = _if_written(subject, "decisions", DECISIONS)
-    given = {name: decisions.filter(pc.field("decision") == name) for name in ("pinned", "forbidden")}
-    if "decisions" not in subject.manifest["tables"]:
-        given["pinned"] = matches.filter(pc.field("pinned"))
-        if location := subject.manifest["settings"].get("forbidden"):
-            subject.notices.append(f"The result does not keep the pairs of {location}, so the downloads lack them.")
+    given = {name: subject.table("decisions", where=pc.field("decision") == name) for name in ("pinned", "forbidden")}
     return {name: [table[column].to_pylist() for column in PAIRS.names] for name, table in given.items()}
 
 

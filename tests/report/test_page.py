@@ -177,8 +177,7 @@ def test_an_audit_offers_its_suggestion_and_an_empty_download_is_read(visit, tmp
     assert data["items"][0][0]["verdict"] == "wrong"
     find(page, "paper-05 abstract-k sleep")
     page.click("#list > li:visible:has-text('paper-05')")
-    assert "Suggested" in page.inner_text("#detail")
-    press(page, "1")
+    page.click(".card + .card:has-text('Suggested abstract') >> text=Accept this instead")
     assert main(save(page, tmp_path)) == 0
     assert [ends(row) for row in rows_of("out-matched", "matches") if row["pinned"]] == [("paper-05", "abstract-a")]
 

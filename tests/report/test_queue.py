@@ -50,7 +50,7 @@ def test_a_rival_is_a_link_else_the_named_runner_up_else_the_likeliest_edge():
     links = pairs(MATCHES, ("d1", "a1", 0.6, 1), runner_up_abstract_id="a3")
     edges = pairs(EDGES, ("d1", "a8", 0, 9), ("d1", "a3", 0, 1), ("d5", "a1", 0.1, 9), ("d6", "a1", 0.3, 1))
     link, alone, miss = with_rivals(most_doubtful(links, MISSES, 5), edges, links)
-    assert ends(link) == [("d1", "a1"), ("d1", "a3"), ("d6", "a1")]
+    assert ends(link) == [("d1", "a1"), ("d6", "a1"), ("d1", "a3")]
     assert ends(alone) == [("d7", "a7")]
     assert ends(miss) == [("d1", "a8"), ("d1", "a1")] and miss[1]["linked"]
 

@@ -239,9 +239,9 @@ function plot() {
         counts[bin] ? h("span", { "data-series": series, "--share": Math.log1p(counts[bin]) / Math.log1p(most) }, counts[bin] === most && h("i", null, number(most))) : ""));
   });
   return h("figure", { id: "plot" },
-    h("figcaption.quiet", null, "Confidence of ", data.histogram.map(([name], series) => [h("span.swatch", { "data-series": series }), name]), " (log scale)"),
     h("div.bins", null, columns),
-    h("div.axis.quiet", null, [0, 25, 50, 75, 100].map((tick) => h("span", null, `${tick}%`))));
+    h("div.axis.quiet", null, [0, 25, 50, 75, 100].map((tick) => h("span", null, `${tick}%`))),
+    h("figcaption.quiet", null, "Confidence of ", data.histogram.map(([name], series) => [h("span.swatch", { "data-series": series }), name]), " (log scale)"));
 }
 
 byId("overview").append(plot());
