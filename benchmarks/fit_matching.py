@@ -40,6 +40,8 @@ SITUATIONS = {
     "one-sentence summaries": (0.3, 0.5, 0.5, 1),
     "40 pairs, 20 + 20 orphans": (40, 0.5, 0.5, 6),
     "5 pairs": (5, 0, 0, 12),
+    "10 pairs, 1 + 1 orphans": (10, 0.1, 0.1, 20),
+    "500 pairs, 10 + 10 orphans": (500, 0.02, 0.02, 3),
     "3 pairs, 3 + 3 orphans": (3, 1, 1, 12),
     "1 pair": (1, 0, 0, 12),
     "1 abstract, 500 documents": (1, 499, 0, 8),

@@ -1,0 +1,122 @@
+"""The kernels that find and score edges, against plain Python."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import Stemmer
+from synthetic import make_pairs
+
+from keymatch.algorithms.arrays import offsets_of
+from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.matching.evidence import weigh_evidence
+from keymatch.algorithms.matching.index import InvertedIndex
+from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.matching.overlap import measure_overlap
+from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.terms import phrase_keys
+from support import tokens_of
+
+DOCUMENTS, ABSTRACTS = ([row["text"] for row in side] for side in make_pairs(6, document_words=150))
+ALL_PAIRS = tuple(np.indices((6, 6), np.int32).reshape(2, -1))
+
+
+def runs_of(text):
+    """Stems and pairs of stems, in text order."""
+    runs = []
+    for clause in re.split("[.,]", text):
+        stems = Stemmer.Stemmer("english").stemWords([word for word in clause.split() if word != "of"])
+        runs += [
+            " ".join(stems[start:end])
+            for start in range(len(stems))
+            for end in (start + 1, start + 2)
+            if end <= len(stems)
+        ]
+    return runs
+
+
+def keys_of(labels):
+    return phrase_keys(pa.array(labels, pa.string())).tolist()
+
+
+def prepare(documents, abstracts):
+    stream, abstract_stream = Stream.of(tokens_of(*documents)), Stream.of(tokens_of(*abstracts))
+    frequencies = Frequencies.of(stream.runs(1)), Frequencies.of(abstract_stream.runs(2))
+    background = Background(*frequencies, len(documents) + len(abstracts))
+    return stream, TermBags.of(stream), background, AbstractTerms.of(abstract_stream, background, 2)
+
+
+def own(rows, row, name):
+    return getattr(rows, name)[rows.offsets[row] : rows.offsets[row + 1]].tolist()
+
+
+def test_bags_count_stems_and_pairs_that_cross_no_punctuation():
+    bags = prepare(DOCUMENTS, ABSTRACTS)[1]
+    for row, text in enumerate(DOCUMENTS):
+        runs, weights = runs_of(text), Counter()
+        for place, run in enumerate(runs):
+            weights[run] += 1 + 3 * math.exp(-10 * place / len(runs)) + math.exp(-10 * (1 - place / len(runs)))
+        assert own(bags, row, "keys") == keys_of(list(weights))
+        assert own(bags, row, "counts") == list(Counter(runs).values())
+        assert own(bags, row, "weights") == pytest.approx(list(weights.values()), rel=0.06)
+
+
+def test_likelihood_and_coverage_follow_their_formulas():
+    stream, bags, background, terms = prepare(DOCUMENTS, ABSTRACTS)
+    evidence = weigh_evidence(stream, bags, background, terms, ALL_PAIRS)
+    for found, document, abstract in zip(evidence, *ALL_PAIRS, strict=True):
+        weights = dict(zip(dict.fromkeys(runs_of(DOCUMENTS[document])), own(bags, document, "weights"), strict=True))
+        mass = sum(weight for run, weight in weights.items() if " " not in run)
+        runs = runs_of(ABSTRACTS[abstract])
+        rates = dict(zip(dict.fromkeys(runs), own(terms, abstract, "rates"), strict=True))
+        stems, pairs = [run for run in runs if " " not in run], [run for run in runs if " " in run]
+        for name, kind in (("word_likelihood", stems), ("pair_likelihood", pairs)):
+            expected = sum(math.log(1 + weights.get(run, 0) / mass / rates[run]) for run in kind) / len(stems)
+            assert found[name] == pytest.approx(expected, rel=1e-4)
+        assert found["stems_found"] == pytest.approx(len(set(stems) & weights.keys()) / len(set(stems)))
+        assert found["pairs_found"] == pytest.approx(sum(pair in weights for pair in pairs) / len(stems))
+
+
+def test_a_number_that_the_document_lacks_counts_against_it():
+    stream, bags, background, terms = prepare(["We saw 312 nests."], ["We saw 312 nests.", "We saw 95 nests."])
+    same, other = weigh_evidence(stream, bags, background, terms, (np.int32([0, 0]), np.int32([0, 1])))
+    assert same["numbers_missing"] == 0 < other["numbers_missing"]
+
+
+def test_precision_and_recall_are_the_papers():
+    stream, bags, background, terms = prepare(DOCUMENTS, ABSTRACTS)
+    concepts = KeyConcepts.at(stream, *best_terms(stream, bags, background.documents, 25))
+    overlap = measure_overlap(concepts, terms, ALL_PAIRS)
+    for pair, (document, abstract) in enumerate(zip(*ALL_PAIRS, strict=True)):
+        label_of = dict(zip(keys_of(runs_of(DOCUMENTS[document])), runs_of(DOCUMENTS[document]), strict=True))
+        chosen, runs = [label_of[key] for key in own(concepts, document, "keys")], runs_of(ABSTRACTS[abstract])
+        words = [run for run in runs if " " not in run]
+        precision = sum(concept in runs for concept in chosen) / 25
+        recall = sum(word in " ".join(chosen).split() for word in words) / len(words)
+        assert (overlap.precision[pair], overlap.recall[pair]) == pytest.approx((precision, recall))
+        assert overlap.f1[pair] == pytest.approx(2 * precision * recall / (precision + recall) if precision else 0)
+        assert all(label_of[concepts.keys[shown]] in runs for shown in overlap.shared[pair] if shown >= 0)
+    assert overlap.precision.max() > 0.3
+
+
+def test_search_equals_a_matrix_product():
+    random = np.random.default_rng(0)
+    keys = np.array(keys_of(list(map(str, range(40)))), np.uint64)
+    queries, texts = (random.integers(1, 4, (rows, 40)) * (random.random((rows, 40)) < 0.1) for rows in (30, 50))
+
+    def sparse(matrix):
+        return offsets_of((matrix > 0).sum(axis=1)), keys[np.nonzero(matrix)[1]], matrix[matrix > 0]
+
+    tie_breaks = random.permutation(50)
+    found = InvertedIndex(*sparse(texts), tie_breaks).search(*sparse(queries), 5)
+    expected = [
+        (query, text, scores[text])
+        for query, scores in enumerate(queries @ texts.T)
+        for text in np.lexsort((tie_breaks, -scores))[:5]
+        if scores[text]
+    ]
+    assert list(zip(*found, strict=True)) == expected
