@@ -66,7 +66,7 @@ class Trial:
         return (self.edges.documents == self.edges.abstracts) & (self.edges.documents < self.pairs)
 
 
-def candidate_edges(bodies, summaries, language):
+def candidate_edges(bodies, summaries, language, complete=False):
     """The pipeline's stages on one batch a side."""
     tokens = [tokenize(pa.array(side), [language] * len(side)) for side in (bodies, summaries)]
     stream, abstracts = map(Stream.of, tokens)
@@ -82,11 +82,13 @@ def candidate_edges(bodies, summaries, language):
 
     everything = np.arange(len(bodies)), np.arange(len(summaries))
     edges = search(*everything, FIRST_SEARCH)
-    graph = Graph(edges.documents, edges.abstracts, (len(bodies), len(summaries)))
-    settled = graph.take(settled_edges(graph, edges.evidence))
-    left = np.setdiff1d(everything[0], settled.documents), np.setdiff1d(everything[1], settled.abstracts)
-    edges = Edges.concatenate([edges, search(*left, wider_search(len(summaries), len(left[1])))])
-    return edges.take(edges.distinct())
+    for last in (False, True)[: 1 + complete]:
+        graph = Graph(edges.documents, edges.abstracts, (len(bodies), len(summaries)))
+        settled = graph.take(settled_edges(graph, edges.evidence, last))
+        left = np.setdiff1d(everything[0], settled.documents), np.setdiff1d(everything[1], settled.abstracts)
+        edges = Edges.concatenate([edges, search(*left, wider_search(len(summaries), len(left[1]), last))])
+        edges = edges.take(edges.distinct())
+    return edges
 
 
 def trials_of(path):

@@ -8,7 +8,7 @@ from keymatch.pipelines.running import Job
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.matching.combine import WIDER_STAGE, ChooseMatching, FindLeftovers
+from keymatch.transforms.matching.combine import ChooseMatching, SearchWider
 from keymatch.transforms.matching.concepts import ChooseKeyConcepts, ExtractKxConcepts
 from keymatch.transforms.matching.roster import TakeRoster
 from keymatch.transforms.matching.search import DescribeAbstracts, SearchCandidates, SearchInputs
@@ -46,8 +46,9 @@ def match_corpus(
     inputs = SearchInputs(concepts, abstracts, statistics, roster, search.index_megabytes, workspace)
     edges = roster | SearchCandidates("Scoring candidate pairs", inputs, PAPER_SEARCH if rules else FIRST_SEARCH)
     if not rules:
-        wider = edges | FindLeftovers(roster, workspace) | "SearchWider" >> SearchCandidates(WIDER_STAGE, inputs)
-        edges = (edges, wider) | "AllEdges" >> beam.Flatten()
+        edges = edges | "Wider" >> SearchWider(inputs)
+        if links.complete:
+            edges = edges | "Last" >> SearchWider(inputs, last=True)
 
     matching = edges | ChooseMatching(links, roster, workspace, by_paper=rules is not None, audit=audit is not None)
     return {"roster": roster, "frequencies": frequencies, "concepts": concepts, "edges": edges, "matching": matching}

@@ -31,6 +31,14 @@ class Background:
         rates = holders * (_OCCURRENCES_PER_HOLDER / (self.documents.occurrences + self.abstract_words))
         return rates, np.log1p(self.texts / holders)
 
+    def term_rates(self, first_rates: Array, last_rates: Array, sizes: Array, holders: Array | float) -> Array:
+        """The rates of stems and pairs, from those of their first and last words, and the abstracts that have them.
+
+        Counting every pair of every document would double the job's time, and tells no more.
+        """
+        in_abstracts = np.maximum(holders - 2, 0.5, dtype=np.float32) / (2 * self.abstract_words)
+        return np.where(sizes == 1, first_rates, 3 * first_rates * last_rates + in_abstracts)
+
 
 @dataclass(frozen=True)
 class AbstractTerms:
@@ -50,12 +58,7 @@ class AbstractTerms:
         word_rates, word_rarities = background.of_stems(stream.stem_keys)
         first, last = stream.words.take(bags.firsts), stream.words.take(bags.firsts + bags.sizes - 1)
         holders = np.maximum(background.abstracts.look_up(bags.keys)[0], 1)
-        # Counting every pair of every document would double the job's time. Its words' rates and its use in other
-        # abstracts tell as much.
-        pair_rates = 3 * word_rates[first] * word_rates[last] + np.maximum(holders - 2, 0.5) / (
-            2 * background.abstract_words
-        )
-        rates = np.where(bags.sizes == 1, word_rates[first], pair_rates)
+        rates = background.term_rates(word_rates[first], word_rates[last], bags.sizes, holders)
         rarities = np.where(stream.is_number, -word_rarities, word_rarities)[first]
         counts = np.minimum(bags.counts, np.iinfo(np.uint16).max).astype(np.uint16)
         return cls(bags.offsets, bags.keys, bags.sizes, counts, rates, rarities, holders)

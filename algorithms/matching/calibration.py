@@ -20,6 +20,8 @@ _NEIGHBOURS = 4
 _MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
 _HOPELESS = -12  # log odds
 _SURE = 0.9
+_CAUTION, _WEAK = 0.5, -2.0  # log odds
+_LITTLE_IN_COMMON = 0.2  # of the abstract's IDF
 _ROUNDS, _STEPS_PER_ROUND = 3, 4
 _WEIGHT_PRECISION, _INTERCEPT_PRECISION = 5.0, 0.3
 _MOST_FITTED_EDGES = 60_000
@@ -135,7 +137,17 @@ def calibrate(
             shift = newton_step(features[sample], chances[sample], alone, shift, precision, np.ones(len(sample)))
         is_linked[open_edges] = chances > 0.5
     guess[open_edges] = general + features @ shift
-    return guess + known + _prior(pairs, sizes), pairs
+    return _with_caution(guess, evidence) + known + _prior(pairs, sizes), pairs
+
+
+def _with_caution(log_odds: Array, evidence: Array) -> Array:
+    """Three corrections. The first two have the least log loss on corpora left out of the fit.
+
+    Two orphans look a little more alike than the known non-matches do. True pairs thin out faster among weak edges
+    than a straight line says. And a pair with next to nothing in common is none, even if no other is left.
+    """
+    in_common = np.minimum(evidence["rarity_found"] / _LITTLE_IN_COMMON + 0.005, 1)
+    return log_odds - _CAUTION - np.maximum(_WEAK - log_odds, 0) / 2 + 4 * np.log(in_common)
 
 
 def _first_guess(features: Iterator[tuple[str, Array]], model: Model) -> Array:

@@ -24,9 +24,9 @@ FIRST_SEARCH = Reach(most_holders=50, candidates=8)
 PAPER_SEARCH = Reach(most_holders=1000, candidates=32)
 
 
-def wider_search(abstracts: int, leftovers: int) -> Reach:
+def wider_search(abstracts: int, leftovers: int, last: bool = False) -> Reach:
     """The fewer abstracts are left, the commoner the terms that can be followed at the same cost."""
-    return Reach(most_holders=150 * abstracts // max(leftovers, 1), candidates=8, every_term=True)
+    return Reach(most_holders=150 * abstracts // max(leftovers, 1), candidates=32 if last else 16, every_term=True)
 
 
 class AbstractIndex:
@@ -36,8 +36,9 @@ class AbstractIndex:
         self.terms, self.numbers, self.reach = terms, numbers, reach
         followed = np.flatnonzero(terms.holders <= reach.most_holders)
         offsets = np.searchsorted(followed, terms.offsets)
-        lengths = np.repeat(np.diff(terms.offsets).astype(np.float32), np.diff(offsets))
-        weights = np.sqrt(terms.counts.take(followed) / lengths) / np.log(2 + terms.holders.take(followed))
+        # Repeats and length count for less than in the likelihood score: this finds more true pairs.
+        lengths = np.repeat(np.diff(terms.offsets).astype(np.float32) ** 0.75, np.diff(offsets))
+        weights = np.sqrt(terms.counts.take(followed), dtype=np.float32) / lengths
         self._index = InvertedIndex(offsets, _within(terms.keys.take(followed), offsets, groups), weights, numbers)
 
     def search(self, offsets: Array, keys: Array, weights: Array, groups: Array) -> tuple[Array, Array, Array]:

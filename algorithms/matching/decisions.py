@@ -17,6 +17,7 @@ from keymatch.schemas.settings.match import LinkSettings
 _PINNED = 150.0  # log odds that no text outweighs
 # A link that a collection already has is this much likelier than an equally similar pair that nobody claims.
 _CLAIMED = np.log(20)
+_NEARLY_EQUAL = 0.95
 _NEGLIGIBLE = -12  # log odds
 
 
@@ -52,7 +53,12 @@ def decide(
     log_odds, expected_pairs = calibrate(graph, edges.evidence, sizes, known, settings.complete, model)
 
     scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
-    weights = scores if by_paper else _link_weights(log_odds, settings.cut_off)
+    if by_paper:
+        weights = scores
+    elif settings.complete and min(sizes) >= _NEARLY_EQUAL * max(sizes):
+        weights = _fit_weights(edges.evidence)
+    else:
+        weights = _link_weights(log_odds, settings.cut_off)
     weights = np.where(graph.touching(is_pinned), is_pinned, weights)
     is_local = settings.selection == "local" or (by_paper and settings.selection is None)
     chosen = (local_selection if is_local else optimal_assignment)(graph, weights)
@@ -64,6 +70,14 @@ def decide(
     return Decisions(
         graph, scores, log_odds, confidences, is_pinned, chosen[~is_guess], chosen[is_guess], expected_pairs
     )
+
+
+def _fit_weights(evidence: Array) -> Array:
+    """Where every item is linked, the question is no longer whether two belong together, but which way round.
+
+    The plain likelihood tells that better than the calibrated odds do. A longer abstract has more say.
+    """
+    return (evidence["word_likelihood"] + 0.15 * evidence["pair_likelihood"]) * np.sqrt(evidence["abstract_words"])
 
 
 def _link_weights(log_odds: Array, cut_off: float) -> Array:

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import Array, offsets_of, ranges
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.candidates import AbstractIndex
-from keymatch.algorithms.matching.evidence import EVIDENCE, likelihood_score, weigh_evidence
+from keymatch.algorithms.matching.evidence import EVIDENCE, likelihood_score, term_likelihoods, weigh_evidence
 from keymatch.algorithms.matching.graph import Graph, Pairs, best_edges, pair_codes, pairs_of
-from keymatch.algorithms.matching.key_concepts import KeyConcepts, term_scores
+from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.overlap import measure_overlap
 from keymatch.algorithms.matching.stream import Stream, TermBags
 
-# An edge is settled if the best rival at each end scores less than this share of it.
-_CLEAR_LEAD = 0.7
+_CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
+_WELL_COVERED = 0.7
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def find_edges(
     stream, concepts = documents.stream.take(rows), documents.concepts
     bags = TermBags.of(stream)
     if index.reach.every_term:
-        query = bags.offsets, bags.keys, term_scores(stream, bags, background.documents, everything=True) + 1e-6
+        query = bags.offsets, bags.keys, term_likelihoods(stream, bags, background)
     else:
         lengths = np.diff(concepts.offsets)[rows]
         own = ranges(concepts.offsets[rows], lengths)
@@ -101,8 +101,13 @@ def _rows_of(wanted: Array, numbers: Array) -> Array:
     return pc.index_in(wanted, pa.array(numbers)).fill_null(-1).to_numpy() if len(wanted) else wanted
 
 
-def settled_edges(graph: Graph, evidence: Array) -> Array:
-    """Marks the edges so far ahead of their rivals that their ends need no wider search."""
+def settled_edges(graph: Graph, evidence: Array, last: bool = False) -> Array:
+    """Marks the edges so far ahead of their rivals that their ends need no wider search.
+
+    Before the `last` search any lead will do, which leaves so few items that nearly all their pairs get scored.
+    """
     scores = likelihood_score(evidence)
-    rivals = graph.rival_weights(scores)
-    return (np.maximum(*rivals) < _CLEAR_LEAD * scores) & (evidence["rarity_found"] > _CLEAR_LEAD)
+    rivals = np.maximum(*graph.rival_weights(scores))
+    if last:
+        return rivals < scores
+    return (rivals < _CLEAR_LEAD * scores) & (evidence["rarity_found"] > _WELL_COVERED)

@@ -39,6 +39,13 @@ def likelihood_score(evidence: Array) -> Array:
     return evidence["word_likelihood"] + evidence["pair_likelihood"] / 2
 
 
+def term_likelihoods(stream: Stream, bags: TermBags, background: Background) -> Array:
+    """What each of a document's terms would add to the likelihood score."""
+    rates = background.of_stems(stream.stem_keys)[0].take(stream.words)
+    rates = background.term_rates(rates.take(bags.firsts), rates.take(bags.firsts + bags.sizes - 1), bags.sizes, 1.0)
+    return np.log1p(bags.weights / (np.repeat(bags.masses, np.diff(bags.offsets)) * rates)) / bags.sizes
+
+
 def weigh_evidence(
     stream: Stream, bags: TermBags, background: Background, abstracts: AbstractTerms, pairs: Pairs
 ) -> Array:

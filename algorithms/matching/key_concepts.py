@@ -30,38 +30,24 @@ class KeyConcepts:
         return cls(offsets, fold_keys(stems, offsets_of(sizes)), sizes, stems, scores.astype(np.float32))
 
 
-def term_scores(stream: Stream, bags: TermBags, frequencies: Frequencies, *, everything: bool = False) -> Array:
-    """Log weight × IDF. Numbers, and pairs that occur only once, score 0 unless `everything` is asked for."""
-    documents = frequencies.look_up(stream.stem_keys)[0]
-    idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1))
-    if not everything:
-        idf[stream.is_number] = 0
-    scores = np.empty(len(bags.keys), np.float32)
-    _rarities(bags.firsts, bags.sizes, bags.counts, stream.words, stream.widths, idf, 1 if everything else 2, scores)
-    return scores * np.log1p(bags.weights)
-
-
 def best_terms(stream: Stream, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
-    """Each document's best stems and pairs: offsets, then the first word, the size and the score of each."""
-    scores = term_scores(stream, bags, frequencies)
+    """Each document's best stems and repeated pairs, by log weight × IDF: offsets, then first words, sizes, scores."""
+    documents = frequencies.look_up(stream.stem_keys)[0]
+    idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1)) * ~stream.is_number
+    scores = np.empty(len(bags.keys), np.float32)
+    _rarities(bags.firsts, bags.sizes, bags.counts, stream.words, stream.widths, idf, scores)
+    scores *= np.log1p(bags.weights)
     chosen, offsets = top_per_row(scores, bags.offsets, limit)
     return offsets, bags.firsts[chosen], bags.sizes[chosen], scores[chosen]
 
 
 @kernel
 def _rarities(
-    firsts: Array,
-    sizes: Array,
-    counts: Array,
-    words: Array,
-    widths: Array,
-    idf: Array,
-    pair_count: int,
-    rarities: Array,
+    firsts: Array, sizes: Array, counts: Array, words: Array, widths: Array, idf: Array, rarities: Array
 ) -> None:
     for term in range(len(firsts)):
         first, last = unsigned(firsts[term]), unsigned(firsts[term] + sizes[term] - 1)
         first_idf, last_idf = idf[unsigned(words[first])], idf[unsigned(words[last])]
         is_word = sizes[term] == 1
-        is_allowed = (is_word | (counts[term] >= pair_count)) & (first_idf * last_idf > 0) & (widths[last] < OVERLONG)
+        is_allowed = (is_word | (counts[term] > 1)) & (first_idf * last_idf > 0) & (widths[last] < OVERLONG)
         rarities[term] = (first_idf + last_idf) * (0.5 if is_word else _PAIR_SHARE) * is_allowed

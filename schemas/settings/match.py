@@ -12,8 +12,9 @@ class KxRules:
     """The steps of the paper's key-concept extractor."""
 
     max_words: int = 4
-    min_doc: int = 2
-    min_corpus: int = 8
+    min_doc: int = 4
+    # KX's authors found that their threshold of 8 lets in too many phrases, and so did we.
+    min_corpus: int = 50
     idf: bool = True
     length_weight: bool = True
     position_weight: bool = True
@@ -42,7 +43,7 @@ class SearchSettings(Settings):
         minimum=1,
         maximum=100_000,
     )
-    index_megabytes: float = option(1024.0, "memory for one shard of the abstracts' index", minimum=0.001, metavar="MB")
+    index_megabytes: float = option(4096.0, "memory for one shard of the abstracts' index", minimum=0.001, metavar="MB")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from keymatch.schemas.settings.match import KxRules
 from support import tokens_of
 
 COUNTS_ONLY = KxRules(
-    min_doc=4, idf=False, length_weight=False, position_weight=False, subsumption=False, boosting="none"
+    min_corpus=8, idf=False, length_weight=False, position_weight=False, subsumption=False, boosting="none"
 )
 SHORT, LONG = "expression verbale", "expression verbale des émotions"
 

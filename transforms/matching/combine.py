@@ -18,6 +18,7 @@ from keymatch.algorithms.matching.explanations import Explanations
 from keymatch.algorithms.matching.graph import Graph, pair_codes, pairs_of
 from keymatch.schemas.settings.match import LinkSettings
 from keymatch.transforms.matching.roster import Scope, load_rosters
+from keymatch.transforms.matching.search import SearchCandidates, SearchInputs
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
@@ -29,12 +30,25 @@ _EXAMPLES = 3
 class FindLeftovers(beam.PTransform):
     """Edges → the scope of a wider search: the items that have no clear partner yet."""
 
-    def __init__(self, roster: beam.PCollection, workspace: Workspace) -> None:
+    def __init__(self, roster: beam.PCollection, workspace: Workspace, last: bool = False) -> None:
         super().__init__()
-        self.roster, self.workspace = roster, workspace
+        self.roster, self.workspace, self.last = roster, workspace, last
 
     def expand(self, edges: beam.PCollection) -> beam.PCollection:
-        return self.roster | Step(WIDER_STAGE, _find_leftovers, self.workspace, parts=beam.pvalue.AsList(edges))
+        parts = beam.pvalue.AsList(edges)
+        return self.roster | Step(WIDER_STAGE, _find_leftovers, self.workspace, parts=parts, last=self.last)
+
+
+class SearchWider(beam.PTransform):
+    """Edges → the same, and those of a wider search among the leftovers."""
+
+    def __init__(self, inputs: SearchInputs, last: bool = False) -> None:
+        super().__init__()
+        self.inputs, self.last = inputs, last
+
+    def expand(self, edges: beam.PCollection) -> beam.PCollection:
+        leftovers = edges | FindLeftovers(self.inputs.roster, self.inputs.workspace, self.last)
+        return (edges, leftovers | SearchCandidates(WIDER_STAGE, self.inputs)) | beam.Flatten()
 
 
 class ChooseMatching(beam.PTransform):
@@ -98,15 +112,15 @@ def load_edges(parts: list[Staged], constraints: Constraints) -> tuple[Edges, Ca
     return edges.take(order), shared_concepts
 
 
-def _find_leftovers(roster: Staged, parts: list[Staged]) -> Result:
+def _find_leftovers(roster: Staged, parts: list[Staged], last: bool) -> Result:
     (documents, abstracts), constraints = load_rosters(roster)
     edges = load_edges(parts, constraints)[0]
     graph = Graph(edges.documents, edges.abstracts, (len(documents), len(abstracts)))
-    settled = graph.take(settled_edges(graph, edges.evidence))
+    settled = graph.take(settled_edges(graph, edges.evidence, last))
     left = documents.is_searched, abstracts.is_searched
     for flags, (items, _), pinned in zip(left, settled.sides(), pairs_of(constraints.pinned), strict=True):
         flags[items] = flags[pinned] = False
-    reach = wider_search(int(abstracts.is_searched.sum()), int(left[1].sum()))
+    reach = wider_search(int(abstracts.is_searched.sum()), int(left[1].sum()), last)
     return Result(
         tables={"scope": pack(Scope(*left, np.zeros(0, np.int64)))}, facts={"reach": dataclasses.asdict(reach)}
     )

@@ -11,9 +11,10 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import offsets_of, one_chunk
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.candidates import AbstractIndex, Reach
-from keymatch.algorithms.matching.edges import Documents, find_edges
+from keymatch.algorithms.matching.edges import Documents, Edges, find_edges
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
+from keymatch.algorithms.matching.overlap import SHOWN_CONCEPTS
 from keymatch.algorithms.matching.stream import Stream
 from keymatch.transforms.matching.roster import Scope, numbers_in
 from keymatch.transforms.matching.statistics import Statistics, load_background
@@ -21,9 +22,9 @@ from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import PerProcess, Step
 
-_INDEX_BYTES_PER_TERM = 100  # at the peak of building it
-# With several shards, a task takes many batches, so that loading its shard pays.
-_BATCHES_PER_SHARDED_TASK = 128
+_INDEX_BYTES_PER_TERM = 80  # at the peak of building it
+# With several shards, a task takes many batches, so that loading each shard pays.
+_MOST_BATCHES_PER_TASK, _FEWEST_TASKS = 512, 16
 
 
 class DescribeAbstracts(beam.PTransform):
@@ -51,7 +52,7 @@ class SearchInputs:
 
 
 class SearchCandidates(beam.PTransform):
-    """One element with the table "scope" → edges, for `load_edges`: one result per batch and shard of the index.
+    """One element with the table "scope" → edges, for `load_edges`: one result per batch of documents.
 
     The search goes as far as the element's fact "reach" says, or else as `reach`.
     """
@@ -101,10 +102,9 @@ def _plan_tasks(
     batches = [
         batch for batch in sorted(concepts, key=repr) if flags.document[numbers_in(roster, "document", batch)].any()
     ]
-    per_task = 1 if len(shards) == 1 else _BATCHES_PER_SHARDED_TASK
-    for shard in shards:
-        for start in range(0, len(batches), per_task):
-            yield shard, batches[start : start + per_task]
+    per_task = 1 if len(shards) == 1 else min(_MOST_BATCHES_PER_TASK, 1 + len(batches) // _FEWEST_TASKS)
+    for start in range(0, len(batches) if shards else 0, per_task):
+        yield shards, batches[start : start + per_task]
 
 
 @PerProcess
@@ -121,26 +121,38 @@ def load_index(shard: list[Staged], scope: Staged, roster: Staged, reach: Reach)
 
 
 def _search(
-    task: tuple[list[Staged], list[Staged]],
+    task: tuple[list[list[Staged]], list[Staged]],
     scope: Staged,
     roster: Staged,
     reach: Reach | None,
     **frequencies: list[Staged],
 ) -> Iterator[Result]:
-    shard, batches = task
-    index = load_index(shard, scope, roster, reach or Reach(**scope.facts["reach"]))
+    shards, batches = task
+    reach = reach or Reach(**scope.facts["reach"])
     background = load_background(frequencies["in_documents"], frequencies["in_abstracts"], roster.facts["texts"])
     flags = unpack(Scope, scope.read("scope"))
-    for batch in batches:
-        words = dataclasses.replace(batch, name=batch.facts["stream"])
-        stream, concepts = unpack(Stream, words.read("stream")), unpack(KeyConcepts, batch.read("concepts"))
-        numbers = numbers_in(roster, "document", batch)
-        documents = Documents(stream, concepts, numbers, words.read("members")["group"].to_numpy())
-        rows = np.flatnonzero(flags.document[numbers])
-        edges, shared = find_edges(documents, rows, index, background, pairs_of(flags.required))
+    found = [(Edges.none(), np.zeros((0, SHOWN_CONCEPTS), np.int32))] * len(batches)
+    for shard in shards:
+        index = load_index(shard, scope, roster, reach)
+        for number, batch in enumerate(batches):
+            documents = _load_documents(batch, roster)
+            rows = np.flatnonzero(flags.document[documents.numbers])
+            edges, shared = find_edges(documents, rows, index, background, pairs_of(flags.required))
+            edges, shared = Edges.concatenate([found[number][0], edges]), np.concatenate([found[number][1], shared])
+            kept = edges.strongest(reach.candidates)
+            found[number] = edges.take(kept), shared[kept]
+        del index
+    for batch, (edges, shared) in zip(batches, found, strict=True):
         written = one_chunk(batch.read("written")["concept"]).take(shared[shared >= 0])
         lists = pa.ListArray.from_arrays(offsets_of((shared >= 0).sum(axis=1)).astype(np.int32), written)
         yield Result(
             tables={"edges": pack(edges), "shared": pa.table({"concepts": lists})},
-            facts={"batch": batch.facts["batch"], "search": scope.name, "candidates": index.reach.candidates},
+            facts={"batch": batch.facts["batch"], "search": scope.name, "candidates": reach.candidates},
         )
+
+
+def _load_documents(batch: Staged, roster: Staged) -> Documents:
+    words = dataclasses.replace(batch, name=batch.facts["stream"])
+    stream, concepts = unpack(Stream, words.read("stream")), unpack(KeyConcepts, batch.read("concepts"))
+    groups = words.read("members")["group"].to_numpy()
+    return Documents(stream, concepts, numbers_in(roster, "document", batch), groups)
