@@ -4,7 +4,7 @@ const endsOf = (pair) => [pair.document_id, pair.abstract_id];
 const reviewKeys = `keymatch:review:${data.folder}:`, reviewKey = reviewKeys + data.run_id;
 const stored = storage.get(reviewKey);
 const decisions = new Decisions(data.given, stored?.changes);
-const undoable = [];
+const undoable = [], UNDO_STEPS = 200;
 const SIGNS = { open: "", accepted: "✓", rejected: "✕", replaced: "⇄" };
 
 function percent(confidence) {
@@ -146,6 +146,7 @@ function save() {
 
 function change(work, next = () => browser.current) {
   undoable.push({ changes: [...decisions.changes], entry: browser.current });
+  if (undoable.length > UNDO_STEPS) undoable.shift();
   message.textContent = work();
   save();
   refresh(next());
