@@ -1,10 +1,11 @@
 """One module per command. None imports Beam before it runs, so that help is quick."""
 
-from keymatch.commands import concepts, evaluate, match, report, subtopics, summarize
+from keymatch.commands import concepts, evaluate, ingest, match, report, subtopics, summarize
 
 COMMANDS = (
     match.MATCH,
     match.AUDIT,
+    ingest.COMMAND,
     concepts.COMMAND,
     summarize.COMMAND,
     subtopics.COMMAND,

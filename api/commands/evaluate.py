@@ -13,6 +13,7 @@ from keymatch.schemas.settings.evaluate import EvaluateSettings
 _EVALUATORS = {
     "match": "links",
     "audit": "links",
+    "ingest": "links",
     "concepts": "keyphrases",
     "summarize": "sentences",
     "subtopics": "subtopics",

@@ -1,0 +1,1 @@
+"""What changes when a stored collection takes in new records."""

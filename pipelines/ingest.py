@@ -1,0 +1,173 @@
+"""`ingest`: new files → the store's texts → `match`'s stages on what has changed → a commit."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import TestOptions
+
+from keymatch.algorithms.matching.roster import SIDES
+from keymatch.pipelines.runners import pipeline_options
+from keymatch.pipelines.running import Job, run_job
+from keymatch.schemas.errors import BusyError, InputError, OutputError, StoreError, UsageError
+from keymatch.schemas.settings.ingest import NOT_KEPT, IngestSettings
+from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings, SearchSettings
+from keymatch.schemas.settings.options import Settings, flag
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.running import Run
+from keymatch.transforms import files
+from keymatch.transforms.ingestion import durable
+from keymatch.transforms.ingestion.arrivals import Delivery, find_delivery, ids_to_delete
+from keymatch.transforms.ingestion.cache import Cache, tag_of
+from keymatch.transforms.ingestion.commit import Commit, MarkReported
+from keymatch.transforms.ingestion.search import UpdateEdges
+from keymatch.transforms.ingestion.statistics import LONGEST, BySide, UpdateStatistics, cached_batches
+from keymatch.transforms.ingestion.store import Store
+from keymatch.transforms.ingestion.texts import ReviseTexts
+from keymatch.transforms.matching.combine import ChooseMatching
+from keymatch.transforms.matching.concepts import ChooseKeyConcepts
+from keymatch.transforms.matching.roster import TakeRoster
+from keymatch.transforms.matching.search import DescribeAbstracts, SearchInputs
+from keymatch.transforms.publishing import read_manifest
+from keymatch.transforms.reading.corpus import ReadCorpus
+from keymatch.transforms.staging import Workspace
+
+TABLES = ("matches", "changes", "unmatched", "edges", "rejects")
+_GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings
+_FIELDS = {field.name: field for group in _GROUPS for field in dataclasses.fields(group)}
+_LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
+
+Group = TypeVar("Group", bound=Settings)
+
+
+def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str, Any], output: str) -> Job:
+    own, reading = _group(IngestSettings, settings), _group(ReadSettings, settings)
+    search, links = _group(SearchSettings, settings), _group(LinkSettings, settings)
+    limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
+    cache = Cache(store, tag_of(limit))
+    kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
+
+    def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
+        collections = [delivery.collection for delivery in deliveries.values() if delivery.collection]
+        read = pipeline | ReadCorpus(collections, reading, workspace)
+        corpus = read | ReviseTexts(cache, deliveries, own.rebuild_after, workspace)
+        plan, new = corpus.census, corpus | UpdateStatistics(cache, workspace)
+        old_documents, old_abstracts = plan | beam.FlatMap(cached_batches, cache) | BySide()
+
+        statistics = new._replace(
+            documents=(new.documents, old_documents) | "AllDocuments" >> beam.Flatten(),
+            abstracts=(new.abstracts, old_abstracts) | "AllAbstracts" >> beam.Flatten(),
+        )
+        pair_files = {"pinned": links.pinned, "forbidden": links.forbidden}
+        roster = statistics | TakeRoster(pair_files, False, workspace, is_growing=True)
+        concepts = new.documents | ChooseKeyConcepts(limit, new.in_documents, workspace)
+        abstracts = new.abstracts | DescribeAbstracts(LONGEST, statistics, roster, workspace)
+        worked = SearchInputs(concepts, abstracts, new, roster, search.index_megabytes, workspace)
+        everything = dataclasses.replace(
+            worked,
+            concepts=(concepts, old_documents) | "AllConcepts" >> beam.Flatten(),
+            abstracts=(abstracts, old_abstracts) | "AllTerms" >> beam.Flatten(),
+        )
+        edges = plan | UpdateEdges(everything, cache)
+        matching = edges | ChooseMatching(links, roster, workspace)
+
+        whole = (new.in_documents, new.in_abstracts, edges) | "Whole" >> beam.Flatten()
+        changes = matching | Commit(cache, kept, worked, output, plan=plan, read=read.batches, whole=whole)
+        return [read.batches, plan, roster, matching, changes]
+
+    inputs = {"store": store.location} | {name: settings[name] for name in _LOCATIONS[:2] if name in settings}
+    return Job("ingest", inputs, [own, reading, search, links], TABLES, build, MarkReported(store.location))
+
+
+def ingest(location: str, given: Mapping[str, Any], run: Run) -> dict[str, Any]:
+    """Returns the content of `run.json`. `given` holds settings by name; the store's own stand in for the others."""
+    options = pipeline_options(run.beam_arguments)
+    if not location or not run.output or "" in (given.get(name) for name in _LOCATIONS):
+        raise UsageError("the name of the store, the output or an input is empty")
+    location, output = files.absolute(location), files.absolute(run.output)
+    if FileSystems.get_scheme(location) not in durable.SCHEMES:
+        raise UsageError(f"a store needs a folder on a disk, on s3:// or on gs://, not {location}")
+    if FileSystems.join(output, "").startswith(FileSystems.join(location, "")):
+        raise UsageError("the output needs a folder outside the store")
+    given = {name: files.absolute(value) if name in _LOCATIONS else value for name, value in given.items()}
+    for group in _GROUPS:
+        _group(group, given)
+    if options.view_as(TestOptions).dry_run:
+        return run_job(job(Store(location), dict.fromkeys(SIDES, Delivery()), given, output), run)
+
+    FileSystems.set_options(options)
+    with _locked(location):
+        store = Store.open(location)
+        settings = _with_stored(given, store)
+        run = dataclasses.replace(run, overwrite=run.overwrite or _is_result_of(location, output))
+        try:
+            return run_job(job(store, _deliveries(store, settings), settings, output), run)
+        except Exception as error:
+            # Files vanish under a run that has been overtaken, so it can fail in any way.
+            if store.latest_generation() != store.generation and not _has_committed(store, output):
+                raise store.overtaken() from error
+            raise
+
+
+def _group(group: type[Group], settings: Mapping[str, Any]) -> Group:
+    values = {field.name: settings[field.name] for field in dataclasses.fields(group) if field.name in settings}
+    return group(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
+
+
+def _with_stored(given: Mapping[str, Any], store: Store) -> dict[str, Any]:
+    manifest = store.manifest()
+    forgotten = {name.lstrip("-").replace("-", "_") for name in given.get("forget", ())}
+    for name in sorted(forgotten - (_FIELDS.keys() - NOT_KEPT)):
+        raise UsageError(f"--forget: a store keeps no setting {flag(name)}")
+    for name in sorted(manifest["settings"].keys() - _FIELDS.keys()):
+        raise StoreError(
+            f"the store {store.location} has the setting {flag(name)} of a newer keymatch; upgrade keymatch"
+        )
+    settings = {name: value for name, value in manifest["settings"].items() if name not in forgotten} | dict(given)
+    if manifest["segments"] and settings.get("group_by") != (column := manifest["settings"].get("group_by")):
+        made = f"with --group-by {column}" if column else "without --group-by"
+        raise UsageError(f"the store {store.location} was made {made}, which cannot change; start another store")
+    return settings
+
+
+def _deliveries(store: Store, settings: Mapping[str, Any]) -> dict[str, Delivery]:
+    deleted, deliveries = ids_to_delete(settings.get("delete", ())), {}
+    for side in SIDES:
+        delivery = Delivery()
+        if location := settings.get(f"{side}s"):
+            collection = Collection(side, location, settings.get("group_by"))
+            delivery = find_delivery(store, collection, _group(ReadSettings, settings))
+        deliveries[side] = dataclasses.replace(delivery, deleted=deleted[side])
+    if not store.generation and all(delivery.present is None for delivery in deliveries.values()):
+        raise InputError(f"there is no store at {store.location}; pass --documents or --abstracts to start one")
+    return deliveries
+
+
+def _locked(location: str) -> contextlib.ExitStack:
+    """Where there are locks, the second of two runs stops at once, and not only at its commit."""
+    stack = contextlib.ExitStack()
+    try:
+        stack.enter_context(files.exclusive(location))
+    except OutputError as error:
+        if isinstance(error.__context__, BlockingIOError):
+            raise BusyError(f"another run is at work on the store {location}; run this one again later") from None
+        raise StoreError(str(error)) from None
+    return stack
+
+
+def _is_result_of(location: str, output: str) -> bool:
+    with contextlib.suppress(InputError):
+        return read_manifest(output)["inputs"].get("store") == location
+    return False
+
+
+def _has_committed(store: Store, output: str) -> bool:
+    """Whether the next generation comes from the run that holds or has published the output."""
+    run_id = Workspace.of(output).owner()
+    with contextlib.suppress(InputError):
+        run_id = run_id or read_manifest(output)["run_id"]
+    return store.successor(run_id) is not None

@@ -1,0 +1,1 @@
+"""The stages of `ingest`, and its store."""

@@ -1,0 +1,73 @@
+"""What a run is given: the files that are new or changed, and the ids to delete."""
+
+import dataclasses
+import glob
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from keymatch.algorithms.matching.roster import SIDES
+from keymatch.schemas.errors import InputError
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.tables.corpus import PAIRS
+from keymatch.schemas.tables.ingest import FILES
+from keymatch.transforms import files
+from keymatch.transforms.ingestion.store import Store
+from keymatch.transforms.reading.finding import find_files, printable
+from keymatch.transforms.reading.tables import read_columns
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """For one side."""
+
+    collection: Collection | None = None  # of the files to read, if there are any
+    to_read: tuple[tuple[str, int, float, str], ...] = ()  # source, size, modified and reading, as in FILES
+    present: tuple[str, ...] | None = None  # None if the side's location was not given
+    deleted: tuple[str, ...] = ()
+
+
+def find_delivery(store: Store, collection: Collection, settings: ReadSettings) -> Delivery:
+    location = collection.location
+    found = [file for file in find_files(location) if not file.path.startswith(store.path(""))]
+    if files.is_local(location) and not os.path.exists(location) and glob.escape(location) == location:
+        raise InputError(f"no {collection.side}s: {location} does not exist")
+    reading = json.dumps([settings.applied_to(collection).text_column, settings.language, settings.encoding])
+    known = set(
+        zip(*store.table("files", FILES.remove(FILES.get_field_index("digests"))).to_pydict().values(), strict=True)
+    )
+    states = {file.path: (printable(file.path), file.size, file.modified, reading) for file in found}
+    changed = {path: state for path, state in states.items() if (collection.side, *state) not in known}
+    # A later file may correct an earlier one, so an id has to be unique only within its file.
+    wanted = dataclasses.replace(collection, only_files=tuple(changed), may_be_empty=True, unique_within="source")
+    return Delivery(wanted if changed else None, tuple(changed.values()), tuple(state[0] for state in states.values()))
+
+
+def ids_to_delete(values: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    ids: dict[str, set[str]] = {side: set() for side in SIDES}
+    for value in values:
+        side, _, name = value.partition("=")
+        if name and side in SIDES:
+            ids[side].add(name)
+            continue
+        if not find_files(value):
+            raise InputError(f"--delete {value} is no file; to name one item, write document=ID or abstract=ID")
+        for side, table in _sides_in(value).items():
+            ids[side].update(table[0].drop_null().to_pylist())
+    return {side: tuple(sorted(ids[side])) for side in SIDES}
+
+
+def _sides_in(location: str) -> dict[str, pa.Table]:
+    """One of the two columns has to be there."""
+    tables, errors = {}, []
+    for side, field in zip(SIDES, PAIRS, strict=True):
+        try:
+            tables[side] = read_columns(location, pa.schema([field]))
+        except InputError as error:
+            errors.append(error)
+    if not tables:
+        raise InputError(f"--delete needs a table with the column document_id or abstract_id: {errors[0]}")
+    return tables
