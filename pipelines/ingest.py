@@ -36,7 +36,7 @@ from keymatch.transforms.publishing import read_manifest
 from keymatch.transforms.reading.corpus import ReadCorpus
 from keymatch.transforms.staging import Workspace
 
-TABLES = ("matches", "changes", "unmatched", "edges", "rejects")
+TABLES = ("matches", "changes", "unmatched", "edges", "decisions", "rejects")
 _GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings
 _FIELDS = {field.name: field for group in _GROUPS for field in dataclasses.fields(group)}
 _LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
