@@ -89,7 +89,16 @@ def newton_step(
     predicted = sigmoid(log_odds)
     curvature = (features.T * (counts * predicted * (1 - predicted))) @ features + np.diag(precision)
     step = np.linalg.solve(curvature, features.T @ (counts * (chances - predicted)) - precision * weights)
-    return weights + step / max(1, np.abs(step).max() / 2)
+    step /= max(1, np.abs(step).max() / 2)
+    # Where every edge is clear there is no curvature, and a full step could turn all odds around.
+    change, shares = features @ step, (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
+
+    def loss(share: float) -> float:
+        after = log_odds + share * change
+        return counts @ (np.logaddexp(0, after) - chances * after) + precision @ (weights + share * step) ** 2 / 2
+
+    before = loss(0)
+    return weights + step * next((share for share in shares if loss(share) <= before), 0)
 
 
 def base_rate(pairs: float, sizes: tuple[int, int]) -> float:
