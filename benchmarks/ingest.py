@@ -54,7 +54,9 @@ def trial(sources: list[Path], work: Path, share: float, limit: int | None = Non
 
 
 def links(output: Path) -> set[tuple[str, str]]:
-    return set(zip(*read_table(str(output), "matches", ["document_id", "abstract_id"]).to_pydict().values(), strict=True))
+    return set(
+        zip(*read_table(str(output), "matches", ["document_id", "abstract_id"]).to_pydict().values(), strict=True)
+    )
 
 
 def main() -> None:

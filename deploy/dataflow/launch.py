@@ -26,12 +26,14 @@ def command_line(parameters: Sequence[str]) -> list[str]:
     inputs = {name: getattr(given, name) for name in job.inputs if getattr(given, name)}
     if missing := [name for name in job.inputs if name not in (*inputs, *job.optional_inputs)]:
         parser.error(f"{given.command} needs the parameter {missing[0]}")
+    sides = ("documents", "abstracts") if job.name == "ingest" else ()  # It takes them as options.
     # The service may add options that this release of Beam does not know.
     if unknown := unknown_options(from_service):
         print(f"Ignoring {shlex.join(unknown)}", file=sys.stderr)
     return [
         given.command,
         *inputs.values(),
+        *(f"--{name}={getattr(given, name)}" for name in sides if getattr(given, name)),
         f"--output={given.output}",
         *(["--overwrite"] if given.overwrite == "true" else []),
         *shlex.split(given.options),

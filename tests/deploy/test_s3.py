@@ -5,15 +5,19 @@ import shlex
 import socket
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
 import small_job
 from job_server import MATCH, on_job_server, tables_in, tables_of_local_run
 from keymatch.commands import COMMANDS
-from keymatch.schemas.errors import InputError, OutputError
+from keymatch.schemas.errors import BusyError, InputError, OutputError
 from keymatch.transforms import files
+from keymatch.transforms.ingestion import durable
+from keymatch.transforms.ingestion.store import Store, files_of
 from keymatch.transforms.staging import Workspace
+from landing import Landing, abstract, document, pairs, state_of
 from small_job import square, squares_in
 from support import EXAMPLES, ROOT
 
@@ -113,10 +117,44 @@ def test_match_on_a_job_server_with_every_file_in_s3_equals_a_local_run(bucket, 
 def test_each_jobs_example_gives_the_same_tables_in_s3_with_doubled_bundles(bucket, tmp_path, monkeypatch, job):
     monkeypatch.chdir(ROOT)
     arguments = shlex.split(job.example)[1:]  # A later -o replaces the example's.
-    expected = tables_of_local_run(arguments, tmp_path)
+    expected = tables_of_local_run(
+        [str(tmp_path / one) if one.startswith("out/") else one for one in arguments], tmp_path
+    )
     assert any(expected.values())
-    remote = [f"s3://papers/{one}" if one.startswith("examples/") else one for one in arguments]
+    remote = [f"s3://papers/{one}" if one.startswith(("examples/", "out/")) else one for one in arguments]
     assert remote != arguments
     for path in EXAMPLES.rglob("*.*"):
         bucket.upload_file(str(path), path.relative_to(ROOT).as_posix())
     assert tables_of_local_run([*remote, "--direct_runner_bundle_repeat=1"], "s3://papers/out") == expected
+
+
+def test_a_store_in_s3_grows_and_takes_one_commit_per_generation(bucket, tmp_path):
+    landing = Landing(tmp_path)
+    landing.store, landing.output = "s3://papers/store", "s3://papers/out"
+    landing.deliver("first", map(document, range(20)), map(abstract, range(19)))
+    landing.ingest()
+    landing.deliver("second", abstracts=[abstract(19)])
+    assert landing.ingest(delete=["document=d0"])["pass"] == "incremental"
+    assert landing.changes() == [("removed", "d0", "a0"), ("added", "d19", "a19")]
+    assert state_of(landing.store)[1] == pairs(range(1, 20))
+
+    store = Store.open(landing.store)
+    assert store.listing() - files_of(store.manifest()) == {"manifests/00000002.json", "manifests/00000002.reported"}
+    store.commit(store.manifest() | {"run_id": "first"})
+    with pytest.raises(BusyError):
+        store.commit(store.manifest() | {"run_id": "second"})
+    assert Store.open(landing.store).run_id == "first"
+
+
+def test_a_commit_to_google_storage_asks_that_the_manifest_be_absent(monkeypatch):
+    """With a stand-in for the client, so it says nothing of the service itself."""
+    from google.api_core.exceptions import PreconditionFailed
+    from google.cloud.storage import Blob
+
+    system, blob = mock.Mock(), mock.create_autospec(Blob, instance=True)
+    system._gcsIO().client.bucket().blob.return_value = blob
+    blob.upload_from_string.side_effect = PreconditionFailed("it exists")
+    monkeypatch.setattr(durable.FileSystems, "get_filesystem", lambda path: system)
+    durable.create_if_absent("gs://papers/store/manifests/00000001.json", b"{}")
+    system._gcsIO().client.bucket().blob.assert_called_once_with("store/manifests/00000001.json")
+    blob.upload_from_string.assert_called_once_with(b"{}", if_generation_match=0)

@@ -44,7 +44,9 @@ def test_late_arrivals_find_their_partners_and_a_repeat_changes_nothing(landing)
     assert landing.changes() == sorted(("added", *pair) for pair in pairs([30, 50, 51]))
     assert landing.links() == pairs([*range(31), 50, 51])
     for row in landing.table("matches"):
-        assert set(" ".join(row["shared_concepts"]).split()) <= set(abstract(int(row["abstract_id"][1:]))["text"].split())
+        assert set(" ".join(row["shared_concepts"]).split()) <= set(
+            abstract(int(row["abstract_id"][1:]))["text"].split()
+        )
 
     before, matches = contents(landing.store), landing.table("matches")
     assert not landing.ingest()["committed"]

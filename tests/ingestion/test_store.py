@@ -2,12 +2,11 @@
 
 import errno
 import json
-import subprocess
-import sys
-import os
 import re
 import shutil
 import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -18,8 +17,8 @@ from keymatch.schemas.errors import BusyError
 from keymatch.transforms import files
 from keymatch.transforms.ingestion import durable
 from keymatch.transforms.ingestion.store import Store, files_of
-from support import ROOT
 from landing import abstract, before_each_write, document, pairs, state_of
+from support import ROOT
 
 OLD, NEW = pairs(range(30)), pairs([*range(31), 50])
 # The first call that matches each is a step of the commit, with the links that the store has just before it.

@@ -25,9 +25,10 @@ from keymatch.transforms.steps import VERSION, Step
 
 _STAGE = "Committing"
 # What later runs need of each kind of result.
+_OF_WORDS = {"document": ("members", "stream"), "abstract": ("members",)}
 _CACHED_TABLES = {
-    "document": (("members", "stream"), ("concepts", "written")),
-    "abstract": (("members",), ("terms", "groups")),
+    "document": ("concepts", "written"),
+    "abstract": ("terms", "groups"),
     "frequencies": ("counts", "spectrum"),
     "edges": ("edges", "shared"),
     "roster": ("documents", "abstracts", "scope"),
@@ -82,7 +83,7 @@ def _save_batch(
     if words.facts["is_new_file"]:
         cache.store.write(segment, batch_of(words).read("texts"))
     if segment:
-        tables = {name: one for names, one in zip(_CACHED_TABLES[side], (words, last), strict=True) for name in names}
+        tables = dict.fromkeys(_OF_WORDS[side], words) | dict.fromkeys(_CACHED_TABLES[side], last)
         yield segment, cache.save(tables, {**last.facts, "side": side})
 
 
