@@ -48,7 +48,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
     own, reading = _group(IngestSettings, settings), _group(ReadSettings, settings)
     search, links = _group(SearchSettings, settings), _group(LinkSettings, settings)
     limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
-    cache = Cache(store, tag_of(limit))
+    cache = Cache(store, tag_of(limit, links.complete))
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
@@ -72,7 +72,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
             concepts=(concepts, old_documents) | "AllConcepts" >> beam.Flatten(),
             abstracts=(abstracts, old_abstracts) | "AllTerms" >> beam.Flatten(),
         )
-        edges = plan | UpdateEdges(everything, cache)
+        edges = plan | UpdateEdges(everything, cache, links.complete)
         matching = edges | ChooseMatching(links, roster, workspace)
 
         whole = (new.in_documents, new.in_abstracts, edges) | "Whole" >> beam.Flatten()

@@ -62,7 +62,9 @@ class Edges:
         order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")
         rows, strengths = np.unique(self.documents[order], return_inverse=True)[1], self.strengths[order]
         best = best_edges(rows, rows.max(initial=0) + 1, strengths, limit)
-        return order[np.union1d(best[best >= 0], np.flatnonzero(np.isinf(strengths)))]
+        is_kept = np.isinf(strengths)
+        is_kept[best[best >= 0]] = True
+        return order[is_kept]
 
 
 def find_edges(

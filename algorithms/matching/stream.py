@@ -49,8 +49,13 @@ class Stream:
             return self
         lengths = np.diff(self.offsets)[rows]
         kept = ranges(self.offsets[rows], lengths)
-        per_word = self.words[kept], self.starts[kept], self.widths[kept], self.joined[kept]
-        return Stream(offsets_of(lengths), *per_word, self.stem_keys, self.is_number, self.fingerprints[rows])
+        # The vocabulary shrinks too, since each of its words will be looked up.
+        words, is_used = self.words[kept], np.zeros(len(self.stem_keys), np.bool_)
+        is_used[words] = True
+        words = (np.cumsum(is_used, dtype=np.int32) - 1).take(words)
+        per_word = words, self.starts[kept], self.widths[kept], self.joined[kept]
+        vocabulary = self.stem_keys[is_used], self.is_number[is_used]
+        return Stream(offsets_of(lengths), *per_word, *vocabulary, self.fingerprints[rows])
 
     def runs(self, longest: int) -> "Runs":
         """Every run of up to `longest` content words that crosses no punctuation."""

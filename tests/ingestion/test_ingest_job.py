@@ -37,6 +37,14 @@ def test_a_full_pass_is_match(landing, capsys):
     assert "1 right, 29 wrong, 0 missed" in capsys.readouterr().out
 
 
+def test_complete_links_what_match_links(landing):
+    landing.ingest(complete=True)
+    assert landing.table("edges") == rows_of(match(landing, "--language=en", "--complete"), "edges")
+    landing.deliver("second", [document(50)])
+    assert landing.ingest()["pass"] == "incremental"
+    assert landing.links() == pairs([*range(30), 50])
+
+
 def test_late_arrivals_find_their_partners_and_a_repeat_changes_nothing(landing):
     landing.deliver("second", map(document, [50, 51, 52]), map(abstract, [30, 51]))
     run = landing.ingest("--direct_runner_bundle_repeat=1")
@@ -54,7 +62,7 @@ def test_late_arrivals_find_their_partners_and_a_repeat_changes_nothing(landing)
 
 
 def test_a_better_candidate_displaces_a_link_and_deleting_it_brings_the_link_back(landing):
-    landing.deliver("second", abstracts=[abstract(31, 0.8) | {"id": "sibling"}])
+    landing.deliver("second", abstracts=[abstract(31, 0.6) | {"id": "sibling"}])
     landing.ingest()
     assert landing.changes() == [("added", "d31", "sibling")]
     landing.deliver("third", abstracts=[abstract(31)])

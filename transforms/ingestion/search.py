@@ -1,6 +1,7 @@
 """The edges of the whole store: `match`'s searches, kept to what is new, and joined with the cached edges."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,15 +38,15 @@ _NONE = np.zeros(0, np.int64)
 
 
 class UpdateEdges(beam.PTransform):
-    """The plan → two results for `ChooseMatching`: all edges of the first search, and all of the wider one.
+    """The plan → for `ChooseMatching`, one result per search with all its edges, old and new.
 
     An item is fresh if it has no cached edges to rely on. Scouts look the key-concepts up without scoring anything,
     to find the few old items that a fresh one concerns; only those are searched.
     """
 
-    def __init__(self, inputs: SearchInputs, cache: Cache) -> None:
+    def __init__(self, inputs: SearchInputs, cache: Cache, complete: bool) -> None:
         super().__init__()
-        self.inputs, self.cache = inputs, cache
+        self.inputs, self.cache, self.complete = inputs, cache, complete
 
     def expand(self, plan: beam.PCollection) -> beam.PCollection:
         inputs, workspace = self.inputs, self.inputs.workspace
@@ -59,13 +60,21 @@ class UpdateEdges(beam.PTransform):
         sightings = beam.pvalue.AsList(tasks | Step(_STAGE, _scout, workspace, **known))
         scope = fresh | Step(_STAGE, _first_scope, workspace, sightings=sightings, roster=roster)
         found = beam.pvalue.AsList(scope | SearchCandidates(_STAGE, searched, FIRST_SEARCH))
-        first = fresh | "First" >> Step(_STAGE, _merge, workspace, found=found, search="first", cache=self.cache)
+        merge = functools.partial(Step, work=_merge, workspace=workspace, cache=self.cache)
+        edges = fresh | "First" >> merge(_STAGE, found=found, search="first")
 
-        leftovers = first | FindLeftovers(inputs.roster, workspace)
-        scope = leftovers | Step(WIDER_STAGE, _wider_scope, workspace, cache=self.cache, **known)
-        found = beam.pvalue.AsList(scope | "SearchWider" >> SearchCandidates(WIDER_STAGE, searched))
-        wider = fresh | "Wider" >> Step(WIDER_STAGE, _merge, workspace, found=found, search="wider", cache=self.cache)
-        return (first, wider) | beam.Flatten()
+        for name in ("Wider", "Last") if self.complete else ("Wider",):
+            leftovers = edges | f"{name}Leftovers" >> FindLeftovers(inputs.roster, workspace, last=name == "Last")
+            scope = leftovers | f"{name}Scope" >> Step(WIDER_STAGE, _wider_scope, workspace, cache=self.cache, **known)
+            found = beam.pvalue.AsList(scope | f"{name}Search" >> SearchCandidates(WIDER_STAGE, searched))
+            merged = fresh | name >> merge(WIDER_STAGE, found=found, search=name.lower())
+            edges = merged | f"With{name}" >> beam.FlatMap(_after, beam.pvalue.AsList(edges))
+        return edges
+
+
+def _after(merged: Staged, earlier: list[Staged]) -> list[Staged]:
+    """In place of Flatten: the local runner stalls on a chain of them that also feeds side inputs."""
+    return [*earlier, merged]
 
 
 def _has_terms(abstracts: Staged) -> bool:
