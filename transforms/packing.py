@@ -26,7 +26,10 @@ def unpack(kind: type[Packed], table: pa.Table) -> Packed:
     arrays = {}
     for field in table.schema:
         dtype = np.lib.format.descr_to_dtype(ast.literal_eval(field.metadata[b"dtype"].decode()))
-        arrays[field.name] = np.frombuffer(table[field.name][0].as_buffer(), dtype)
+        column = table[field.name].chunk(0)  # Its one value, as a scalar, would be a copy.
+        arrays[field.name] = np.frombuffer(
+            (column.buffers()[2] or pa.py_buffer(b""))[: column.total_values_length], dtype
+        )
         # Mapped files are read-only and others are not; treating all alike compiles each kernel once.
         arrays[field.name].flags.writeable = False
     return kind(**arrays)

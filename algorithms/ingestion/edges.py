@@ -66,6 +66,6 @@ class Queries:
 def merge_edges(found: Edges, kept: Edges, limit: int) -> tuple[Edges, Array]:
     """Each document's best of both, with their places in `found` followed by `kept`."""
     both = Edges.concatenate([found, kept])
-    distinct = np.unique(pair_codes(both.documents, both.abstracts), return_index=True)[1]
+    distinct = both.distinct()
     places = distinct[both.take(distinct).strongest(limit)]
     return both.take(places), places

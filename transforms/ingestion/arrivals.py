@@ -1,5 +1,6 @@
 """What a run is given: the files that are new or changed, and the ids to delete."""
 
+import contextlib
 import dataclasses
 import glob
 import json
@@ -55,19 +56,16 @@ def ids_to_delete(values: Sequence[str]) -> dict[str, tuple[str, ...]]:
             continue
         if not find_files(value):
             raise InputError(f"--delete {value} is no file; to name one item, write document=ID or abstract=ID")
-        for side, table in _sides_in(value).items():
-            ids[side].update(table[0].drop_null().to_pylist())
+        for side, column in zip(SIDES, _read_ids(value).columns, strict=True):
+            ids[side].update(column.drop_null().to_pylist())
     return {side: tuple(sorted(ids[side])) for side in SIDES}
 
 
-def _sides_in(location: str) -> dict[str, pa.Table]:
+def _read_ids(location: str) -> pa.Table:
     """One of the two columns has to be there."""
-    tables, errors = {}, []
-    for side, field in zip(SIDES, PAIRS, strict=True):
-        try:
-            tables[side] = read_columns(location, pa.schema([field]))
-        except InputError as error:
-            errors.append(error)
-    if not tables:
-        raise InputError(f"--delete needs a table with the column document_id or abstract_id: {errors[0]}")
-    return tables
+    with contextlib.suppress(InputError):
+        return read_columns(location, PAIRS, optional=["document_id"])
+    try:
+        return read_columns(location, PAIRS, optional=["abstract_id"])
+    except InputError as error:
+        raise InputError(f"--delete needs a table with the column document_id or abstract_id: {error}") from None

@@ -13,6 +13,7 @@ import apache_beam as beam
 import pyarrow as pa
 
 from keymatch.algorithms.ingestion.records import changes_between
+from keymatch.algorithms.matching.roster import SIDES
 from keymatch.schemas.tables.corpus import REJECTS
 from keymatch.schemas.tables.ingest import CATALOG, FILES, LINKS
 from keymatch.transforms.ingestion.cache import Cache, Entry
@@ -60,25 +61,24 @@ class Commit(beam.PTransform):
     def expand(self, matching: beam.PCollection) -> beam.PCollection:
         worked, cache, workspace = self.worked, self.cache, self.worked.workspace
         plan, read = beam.pvalue.AsSingleton(self.plan), beam.pvalue.AsList(self.read)
-        saved = (
-            (worked.concepts, worked.abstracts)
-            | "Batches" >> beam.Flatten()
-            | beam.FlatMap(
-                _save_batch,
-                beam.pvalue.AsList(worked.statistics.documents),
-                beam.pvalue.AsList(worked.statistics.abstracts),
-                cache,
-            )
-        )
+        words = [
+            beam.pvalue.AsDict(batches | side.title() >> beam.Map(_by_batch))
+            for side, batches in zip(SIDES, worked.statistics[:2], strict=True)
+        ]
+        saved = (worked.concepts, worked.abstracts) | beam.Flatten() | beam.FlatMap(_save_batch, *words, cache)
         compare = Step(_STAGE, _compare, workspace, plan=plan, read=read, store=cache.store, settings=self.settings)
         sides = beam.pvalue.AsList(saved), beam.pvalue.AsList(self.whole), beam.pvalue.AsSingleton(worked.roster), plan
         return matching | compare | beam.Map(_commit, *sides, cache, self.settings, self.output)
 
 
+def _by_batch(result: Staged) -> tuple[str, Staged]:
+    return result.facts["batch"], result
+
+
 def _save_batch(
-    last: Staged, documents: list[Staged], abstracts: list[Staged], cache: Cache
+    last: Staged, documents: dict[str, Staged], abstracts: dict[str, Staged], cache: Cache
 ) -> Iterator[tuple[str, Entry]]:
-    words = next(one for one in (*documents, *abstracts) if one.facts["batch"] == last.facts["batch"])
+    words = documents.get(last.facts["batch"]) or abstracts[last.facts["batch"]]
     side, segment = words.facts["side"], words.facts["segment"]
     if words.facts["is_new_file"]:
         cache.store.write(segment, batch_of(words).read("texts"))
