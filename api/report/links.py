@@ -83,11 +83,13 @@ def _given(subject: Subject) -> dict[str, list[list[str]]]:
 
 def _command(subject: Subject) -> str | None:
     """The run's command, less its decisions. An audit's review goes into a matching of its own."""
-    job, inputs = subject.manifest["job"], [subject.location(side) for side in SIDES]
-    if job == "ingest" or None in inputs:
-        return None
+    job, inputs = subject.manifest["job"], [subject.location(f"{side}s") for side in SIDES]
     output = files.absolute(subject.output)
-    words = ["keymatch", "match", *map(str, inputs), "-o"]
+    if store := subject.location("store"):  # It keeps its settings.
+        return shlex.join(["keymatch", "ingest", files.absolute(store), "-o", output])
+    if None in inputs:
+        return None
+    words = ["keymatch", "match", *(files.absolute(str(location)) for location in inputs), "-o"]
     words += [output, "--overwrite"] if job == "match" else [f"{output}-matched"]
     for group in (LinkSettings, SearchSettings, ReadSettings, PaperSettings):
         for field in dataclasses.fields(group):

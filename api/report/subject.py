@@ -14,6 +14,9 @@ from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.options import Settings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.report import ReportSettings
+from keymatch.schemas.tables.ingest import CATALOG
+from keymatch.transforms import files
+from keymatch.transforms.ingestion.store import Store
 from keymatch.transforms.publishing import read_manifest, read_table
 from keymatch.transforms.reading.finding import find_files
 from keymatch.transforms.reading.lookup import look_up
@@ -38,8 +41,8 @@ class Subject:
         given = {field.name: self.manifest["settings"].get(field.name) for field in dataclasses.fields(group)}
         return group(**{name: tuple(x) if isinstance(x, list) else x for name, x in given.items() if x is not None})
 
-    def location(self, side: str) -> str | None:
-        return getattr(self.settings, f"{side}s") or self.manifest["inputs"].get(f"{side}s")
+    def location(self, source: str) -> str | None:
+        return getattr(self.settings, source) or self.manifest["inputs"].get(source)
 
     def check_only(self, known: Iterable[str], what: str) -> None:
         for unknown in sorted(set(self.settings.only).difference(known)):
@@ -47,27 +50,44 @@ class Subject:
 
     def records(self, side: str, ids: Iterable[str], **details: Any) -> list[Row]:
         """The records with these ids, read as the run read them. `details` go to the Collection."""
-        ids, location = set(ids), self.location(side)
+        ids = set(ids)
         if self.settings.no_texts or not ids:
             return []
-        if not location or not find_files(location):
-            gone = f"the {side}s are no longer at {location}" if location else f"the run names no file of {side}s"
-            if getattr(self.settings, f"{side}s"):
-                raise InputError(f"--{side}s {location} does not exist or holds no files")
-            raise InputError(f"{gone}; say where they are with --{side}s PATH, or pass --no-texts")
-        collection = Collection(side, location, **details)
-        fingerprint = self.manifest.get("fingerprints", {}).get(side)
-        records, has_changed = look_up(collection, self.run_settings(ReadSettings), ids, fingerprint)
+        is_stored = "store" in self.manifest["inputs"]
+        records, has_changed = self._from_store(side, ids) if is_stored else self._from_input(side, ids, details)
         if has_changed and not self.settings.allow_changed:
+            source = "store" if is_stored else f"{side}s"
             raise InputError(
-                f"the {side}s at {location} have changed since the run; run {self.manifest['job']} again, "
-                f"point at the old ones with --{side}s PATH, or pass --allow-changed"
+                f"the {side}s at {self.location(source)} have changed since the run; run {self.manifest['job']} again, "
+                f"point at the old ones with --{source} PATH, or pass --allow-changed"
             )
         if has_changed:
             self.notices.append(f"The {side}s have changed since the run. Texts are as they are now; figures are not.")
         if missing := ids.difference(record["id"] for record in records):
             self.notices.append(f"No text was found for {len(missing):,} of the {side}s, such as {min(missing)}.")
         return records
+
+    def _existing(self, source: str) -> str:
+        location = self.location(source)
+        if location and find_files(location):
+            return location
+        if getattr(self.settings, source):
+            raise InputError(f"--{source} {location} does not exist or holds no files")
+        gone = f"{location} is gone" if location else f"the run names no file of {source}"
+        raise InputError(f"{gone}; say where it is now with --{source} PATH, or pass --no-texts")
+
+    def _from_input(self, side: str, ids: set[str], details: Row) -> tuple[list[Row], bool]:
+        collection = Collection(side, self._existing(f"{side}s"), **details)
+        fingerprint = self.manifest.get("fingerprints", {}).get(side)
+        return look_up(collection, self.run_settings(ReadSettings), ids, fingerprint)
+
+    def _from_store(self, side: str, ids: set[str]) -> tuple[list[Row], bool]:
+        """The inputs of `ingest` are only its latest delivery."""
+        store = Store.open(files.absolute(self._existing("store")))
+        is_wanted = pc.field("id").isin(pa.array(ids, pa.string()))
+        catalog = store.table("catalog", CATALOG).filter(is_wanted & (pc.field("side") == side))
+        segments = (store.read(name).filter(is_wanted) for name in catalog["segment"].unique().to_pylist())
+        return [row for rows in segments for row in rows.to_pylist()], store.generation != self.manifest["generation"]
 
     def tokens(self, records: Sequence[Row]) -> Tokens:
         texts = pa.array([record["text"] for record in records], pa.large_string())

@@ -19,5 +19,6 @@ class ReportSettings(Settings):
     only: tuple[str, ...] = option((), "show only this document, abstract or query; may be repeated", metavar="ID")
     documents: str | None = option(None, "where the run's documents are now", metavar="PATH")
     abstracts: str | None = option(None, "where the run's abstracts are now", metavar="PATH")
+    store: str | None = option(None, "ingest: where the store is now", metavar="PATH")
     allow_changed: bool = option(False, "show the texts as they are now, though they have changed since the run")
     no_texts: bool = option(False, "do not read the inputs; show only what the result's tables hold")

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from keymatch.cli import main
 from keymatch.report import page
 from keymatch.transforms.reading import documents
-from support import rows_of
+from support import rows_of, write_jsonl
 
 
 def error_of(capsys, *arguments):
@@ -46,7 +47,7 @@ def test_inputs_that_are_gone_can_be_pointed_at_or_done_without(matched, out, re
     manifest = json.loads((out / "run.json").read_text())
     manifest["inputs"]["documents"] = str(tmp_path / "gone.jsonl")
     (out / "run.json").write_text(json.dumps(manifest))
-    assert "gone.jsonl; say where they are with --documents" in error_of(capsys, out)
+    assert "gone.jsonl is gone; say where it is now with --documents" in error_of(capsys, out)
     assert "abstract" not in report(out, "--no-texts")["items"][0][0]["shown"]
     (tmp_path / "reordered.jsonl").write_text("".join(reversed(lines_of(matched / "documents.jsonl"))))
     assert report(out, "--documents", tmp_path / "reordered.jsonl")["items"] == expected
@@ -97,6 +98,21 @@ def test_a_result_that_is_replaced_meanwhile_gets_no_report(out, monkeypatch, ca
 
     monkeypatch.setattr(page, "render", replace_and_render)
     assert "was replaced" in error_of(capsys, out) and not (out / "report.html").exists()
+
+
+def test_ingest_has_its_texts_from_the_store(matched, report, tmp_path, capsys):
+    store, out = str(tmp_path / "store"), tmp_path / "out"
+    for name in ("documents", "abstracts"):
+        delivery = shutil.copy(matched / f"{name}.jsonl", tmp_path)
+        assert main(["ingest", store, f"--{name}", delivery, "-o", str(out)]) == 0
+        (tmp_path / f"{name}.jsonl").write_text("")
+    data = report(out, "--only", "A-074")
+    assert data["items"][0][0]["shown"]["titles"][0] == "Iron gall ink corrosion" and not data["notices"]
+    assert shlex.split(data["command"]) == ["keymatch", "ingest", store, "-o", str(out)]
+
+    later = write_jsonl(tmp_path / "later.jsonl", [{"id": "A-074", "text": "Another abstract altogether."}])
+    assert main(["ingest", store, "--abstracts", later, "-o", str(tmp_path / "other")]) == 0
+    assert "have changed since the run; run ingest again" in error_of(capsys, out)
 
 
 def test_the_page_can_go_elsewhere(out, tmp_path):
