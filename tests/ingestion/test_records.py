@@ -1,0 +1,55 @@
+"""Which records enter and leave, against a plain simulation."""
+
+import random
+
+import pyarrow as pa
+import pytest
+
+from keymatch.algorithms.ingestion.records import changes_between, files_worth_keeping, record_digests, revise
+from keymatch.schemas.tables.corpus import TEXTS
+from keymatch.schemas.tables.ingest import FILES, LINKS
+
+
+def records(rows):
+    table = pa.Table.from_pylist([dict(zip(("source", "id", "text"), row, strict=True)) for row in rows], TEXTS)
+    return table.append_column("digest", pa.array(record_digests(table)))
+
+
+def files(contents):
+    rows = [{"source": name, "digests": records(rows)["digest"].to_pylist()} for name, rows in contents.items()]
+    return pa.Table.from_pylist(rows, FILES)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_revision_is_the_news_applied_in_order(seed):
+    rng = random.Random(seed)
+
+    def content(name):
+        return [(name, key, rng.choice("xyz")) for key in rng.sample("abcdefgh", rng.randrange(8))]
+
+    stored, deleted = content("old"), rng.sample("abcdefgh", rng.randrange(3))
+    before = {name: content(name) for name in rng.sample("123", rng.randrange(4))}
+    arrivals = [row for name in "123" for row in content(name)]
+    news = [row for row in arrivals if row not in before.get(row[0], [])]
+    expected = {key: text for _, key, text in stored + news if key not in deleted}
+
+    revision = revise(records(stored), records(arrivals), files(before), pa.array(deleted, pa.string()))
+    staying = [row[1:] for row, stays in zip(stored, revision.stays, strict=True) if stays]
+    entering = [row[1:] for row, enters in zip(arrivals, revision.enters, strict=True) if enters]
+    assert sorted(staying + entering) == sorted(expected.items())
+    assert not set(entering) & {row[1:] for row in stored}
+
+
+def test_a_file_is_remembered_while_it_is_there_or_a_record_of_it_is():
+    known = files({"there": [("", "a", "x")], "stored": [("", "b", "x")], "gone": [("", "c", "x")]})
+    kept = files_worth_keeping(known, pa.array(["there"]), records([("", "b", "x")])["digest"])
+    assert kept["source"].to_pylist() == ["there", "stored"]
+
+
+def test_a_new_confidence_is_no_change():
+    before = pa.table([["d1", "d2"], ["a1", "a2"], [0.5, 0.75]], schema=LINKS)
+    after = pa.table([["d1", "d2"], ["a1", "a3"], [1.0, 1.0]], schema=LINKS)
+    assert [tuple(row.values()) for row in changes_between(before, after).to_pylist()] == [
+        ("removed", "d2", "a2", 0.75),
+        ("added", "d2", "a3", 1.0),
+    ]
