@@ -36,9 +36,6 @@ class Model:
     weights: Array
     intercept: float
 
-    def standardise(self, features: Array) -> Array:
-        return (features - self.means) / self.scales
-
 
 _MEANS, _SCALES, _WEIGHTS = np.array([*fitted.FEATURES.values()]).T
 GENERAL_MODEL = Model(_MEANS, _SCALES, _WEIGHTS, fitted.INTERCEPT)
@@ -82,20 +79,28 @@ def _neighbour_scores(graph: Graph, scores: Array, is_linked: Array, edges: Arra
     return [(total + (_NEIGHBOURS - count) * missing) / _NEIGHBOURS for total, count in zip(sums, counts, strict=True)]
 
 
+def _weighted(columns: Array, weights: Array) -> Array:
+    """Their product, without BLAS, whose threads cost more here than they save."""
+    return np.einsum("ij,j->i", columns, weights)
+
+
 def newton_step(
     features: Array, chances: Array, log_odds: Array, weights: Array, precision: Array, counts: Array
 ) -> Array:
     """One bounded step of logistic regression on soft labels; `log_odds` are those under the present `weights`."""
     predicted = sigmoid(log_odds)
-    curvature = (features.T * (counts * predicted * (1 - predicted))) @ features + np.diag(precision)
-    step = np.linalg.solve(curvature, features.T @ (counts * (chances - predicted)) - precision * weights)
+    curvature = np.einsum("ij,ik->jk", features * (counts * predicted * (1 - predicted))[:, None], features)
+    slope = _weighted(features.T, counts * (chances - predicted)) - precision * weights
+    step = np.linalg.solve(curvature + np.diag(precision), slope)
     step /= max(1, np.abs(step).max() / 2)
     # Where every edge is clear there is no curvature, and a full step could turn all odds around.
-    change, shares = features @ step, (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
+    change, shares = _weighted(features, step), (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
 
     def loss(share: float) -> float:
         after = log_odds + share * change
-        return counts @ (np.logaddexp(0, after) - chances * after) + precision @ (weights + share * step) ** 2 / 2
+        return (
+            np.sum(counts * (np.logaddexp(0, after) - chances * after)) + precision @ (weights + share * step) ** 2 / 2
+        )
 
     before = loss(0)
     return weights + step * next((share for share in shares if loss(share) <= before), 0)
@@ -129,23 +134,25 @@ def calibrate(
     sample = np.flatnonzero(is_fair)[:: 1 + len(open_edges) // _MOST_FITTED_EDGES]
     precision = np.append(np.full(len(model.weights), _WEIGHT_PRECISION), _INTERCEPT_PRECISION)
     pairs, shift, centre = min(sizes) * (1 if complete else 0.5), np.zeros(len(precision)), None
+    features = np.ones((len(open_edges), len(precision)), order="F")  # The last column is the intercept's.
     for _ in range(_ROUNDS):
-        columns = dict(edge_features(graph, evidence, sizes, is_linked, open_edges))
-        features = model.standardise(np.column_stack([*columns.values()]))
-        general = features @ model.weights + model.intercept
+        for at, (_, column) in enumerate(edge_features(graph, evidence, sizes, is_linked, open_edges)):
+            features[:, at] = (column - model.means[at]) / model.scales[at]
+        general = _weighted(features[:, :-1], model.weights) + model.intercept
         if centre is None:
             # Around the doubtful edges, a change of weights leaves the threshold where it is.
             doubt = sigmoid(general) * sigmoid(-general) + 1e-9
-            centre = doubt @ features / max(doubt.sum(), 1e-9)
-        features = np.column_stack([features - centre, np.ones(len(features))])
+            centre = _weighted(features[:, :-1].T, doubt) / max(doubt.sum(), 1e-9)
+        features[:, :-1] -= centre
+        sampled = features[sample]
         for _ in range(_STEPS_PER_ROUND):
-            own = general + features @ shift
+            own = general + _weighted(features, shift)
             chances = propagate_beliefs(contest, own + known_open + _prior(pairs, sizes))
             pairs = min(sizes) if complete else chances[is_fair | (chances > _SURE)].sum()
             alone = own[sample] + base_rate(pairs, sizes)
-            shift = newton_step(features[sample], chances[sample], alone, shift, precision, np.ones(len(sample)))
+            shift = newton_step(sampled, chances[sample], alone, shift, precision, np.ones(len(sample)))
         is_linked[open_edges] = chances > 0.5
-    guess[open_edges] = general + features @ shift
+    guess[open_edges] = general + _weighted(features, shift)
     return _with_caution(guess, evidence) + known + _prior(pairs, sizes), pairs
 
 
