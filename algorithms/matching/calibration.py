@@ -96,7 +96,7 @@ def newton_step(
     # Where every edge is clear there is no curvature, and a full step could turn all odds around.
     change, shares = _weighted(features, step), (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
 
-    def loss(share: float) -> float:
+    def loss(share: float) -> Array:
         after = log_odds + share * change
         return (
             np.sum(counts * (np.logaddexp(0, after) - chances * after)) + precision @ (weights + share * step) ** 2 / 2
