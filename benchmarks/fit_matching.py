@@ -25,8 +25,6 @@ from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
 from keymatch.algorithms.matching.roster import Roster
 from keymatch.algorithms.matching.stream import Stream, TermBags
-from keymatch.algorithms.text.frequencies import Frequencies
-from keymatch.algorithms.text.terms import stems_of
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
 
@@ -70,9 +68,10 @@ def candidate_edges(bodies, summaries, language, complete=False):
     """The pipeline's stages on one batch a side."""
     tokens = [tokenize(pa.array(side), [language] * len(side)) for side in (bodies, summaries)]
     stream, abstracts = map(Stream.of, tokens)
-    frequencies = Frequencies.of(stems_of(tokens[0])), Frequencies.of(abstracts.runs(2))
-    background = Background(*frequencies, len(bodies) + len(summaries))
-    concepts = KeyConcepts.at(stream, *best_terms(stream, TermBags.of(stream), frequencies[0], DEFAULT_KEY_CONCEPTS))
+    background = Background.of(stream, abstracts)
+    concepts = KeyConcepts.at(
+        stream, *best_terms(stream, TermBags.of(stream), background.documents, DEFAULT_KEY_CONCEPTS)
+    )
     documents = Documents(stream, concepts, np.arange(len(bodies), dtype=np.int32), np.zeros(len(bodies), np.uint64))
     terms = AbstractTerms.of(abstracts, background, 2)
 

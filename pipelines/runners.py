@@ -1,6 +1,7 @@
 """From Beam's command-line options to a pipeline on the right runner."""
 
 import argparse
+import functools
 import graphlib
 import itertools
 import os
@@ -90,9 +91,13 @@ class LocalRunner(FnApiRunner):
 def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
     """Also hands the options, such as an S3 endpoint, to Beam's file systems."""
     try:
-        return beam.Pipeline(LocalRunner() if is_local_run(options) else None, options)
+        pipeline = beam.Pipeline(LocalRunner() if is_local_run(options) else None, options)
     except ValueError as error:  # an unknown runner, or options that it refuses
         raise UsageError(" ".join(str(error).split())) from None
+    if is_local_run(options):
+        # Beam parses the options anew for each view, some 800 times per graph. Views share their values.
+        vars(pipeline.options)["view_as"] = functools.cache(pipeline.options.view_as)
+    return pipeline
 
 
 def _check_dataflow(options: PipelineOptions) -> None:

@@ -12,6 +12,7 @@ from keymatch.algorithms.concepts.patterns import chunker
 from keymatch.schemas.settings.concepts import ConceptSettings
 from keymatch.transforms.frequencies import load_frequencies
 from keymatch.transforms.reading.corpus import load_batch
+from keymatch.transforms.spreading import Only
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
@@ -75,7 +76,7 @@ class SampleConcepts(beam.PTransform):
 
     def expand(self, results: beam.PCollection) -> beam.PCollection:
         take_sample = Step(_STAGE, _take_sample, self.workspace, results=beam.pvalue.AsList(results))
-        return results.pipeline | beam.Create([_SAMPLE_DOCUMENTS]) | take_sample
+        return results.pipeline | Only(_SAMPLE_DOCUMENTS) | take_sample
 
 
 def _take_sample(size: int, results: list[Staged]) -> Result:

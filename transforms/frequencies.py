@@ -21,6 +21,7 @@ from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import DOCUMENT_FREQUENCIES
 from keymatch.transforms import files
 from keymatch.transforms.reading.corpus import load_batch
+from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
 from keymatch.transforms.steps import PerProcess, Step
 
@@ -79,8 +80,7 @@ class AddFrequencies(beam.PTransform):
         shared = {"kind": self.kind, "census": beam.pvalue.AsSingleton(self.census)}
         return (
             self.census
-            | beam.FlatMap(shard_numbers)
-            | beam.Reshuffle()
+            | Spread(shard_numbers)
             | Step(STAGE, _add_shard, self.workspace, counts=beam.pvalue.AsList(counts), **shared)
         )
 
@@ -98,8 +98,7 @@ class ReadFrequencies(beam.PTransform):
     def expand(self, census: beam.PCollection) -> beam.PCollection:
         return (
             census
-            | beam.FlatMap(_find_parts, self.location, self.kind.name)
-            | beam.Reshuffle()
+            | Spread(_find_parts, self.location, self.kind.name)
             | Step("Reading document frequencies", _read_part, self.workspace, kind=self.kind)
         )
 
@@ -118,11 +117,10 @@ def shard_numbers(census: Staged) -> list[int]:
 
 
 def _count_batch(batch: Staged, kind: TermKind, census: Staged) -> Result:
-    return batch_counts(kind(load_batch(batch, census)[1]), census)
+    return batch_counts(count_frequencies(kind(load_batch(batch, census)[1])), census)
 
 
-def batch_counts(terms: Terms, census: Staged) -> Result:
-    counts = count_frequencies(terms)
+def batch_counts(counts: pa.Table, census: Staged) -> Result:
     shards = len(shard_numbers(census))
     pieces = split_rows(counts, shard_of(counts["key"].to_numpy(), shards), shards)
     empty = [shard for shard, piece in enumerate(pieces) if not len(piece)]

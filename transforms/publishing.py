@@ -17,6 +17,7 @@ from apache_beam.io.filesystems import FileSystems
 
 from keymatch.schemas.errors import InputError, OutputError
 from keymatch.transforms import files
+from keymatch.transforms.spreading import Only
 from keymatch.transforms.staging import Staged, Workspace
 from keymatch.transforms.steps import VERSION, merge_times
 
@@ -41,7 +42,7 @@ class Publish(beam.PTransform):
 
     def expand(self, results: beam.PCollection) -> beam.PCollection:
         publish = beam.Map(_publish, beam.pvalue.AsList(results), self.workspace, self.description)
-        return results.pipeline | beam.Create([self.output]) | publish
+        return results.pipeline | Only(self.output) | publish
 
 
 def _publish(output: str, results: list[Staged], workspace: Workspace, description: dict[str, Any]) -> str:

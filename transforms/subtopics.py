@@ -23,6 +23,7 @@ from keymatch.transforms import files
 from keymatch.transforms.frequencies import load_frequencies
 from keymatch.transforms.reading.corpus import load_batch
 from keymatch.transforms.reading.tables import ReadSideTable
+from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
 from keymatch.transforms.steps import Step
 
@@ -53,7 +54,7 @@ class PlanQueries(beam.PTransform):
             if location
         }
         plan = Step("Reading", _plan, self.workspace, batches=beam.pvalue.AsList(batches), **tables)
-        return root | beam.Create([self.settings], reshuffle=False) | plan
+        return root | Only(self.settings) | plan
 
 
 def _plan(settings: SubtopicSettings, batches: list[Staged], **tables: Staged) -> Result:
@@ -91,7 +92,7 @@ class FindDocuments(beam.PTransform):
             _FINDING, _find_hits, self.workspace, frequencies=beam.pvalue.AsList(self.frequencies), **shared
         )
         choose = Step(_FINDING, _choose_hits, self.workspace, hits=beam.pvalue.AsList(hits), **shared)
-        return batches.pipeline | beam.Create([None], reshuffle=False) | choose
+        return batches.pipeline | Only(None) | choose
 
 
 def _find_hits(batch: Staged, plan: Staged, frequencies: list[Staged], census: Staged) -> Result:
@@ -172,7 +173,7 @@ class MineSubtopics(beam.PTransform):
             frequencies=beam.pvalue.AsList(self.frequencies),
             settings=self.settings,
         )
-        return self.found | beam.FlatMap(_shards) | beam.Reshuffle() | mine
+        return self.found | Spread(_shards) | mine
 
 
 def _shards(found: Staged) -> list[tuple[int, int]]:
@@ -213,7 +214,7 @@ class WriteNtcirRun(beam.PTransform):
 
     def expand(self, mined: beam.PCollection) -> beam.PCollection:
         write = beam.FlatMap(_write_run, beam.pvalue.AsList(mined), self.settings).with_output_types(Staged)
-        return mined.pipeline | beam.Create([self.path], reshuffle=False) | write
+        return mined.pipeline | Only(self.path) | write
 
 
 def _write_run(path: str, mined: Sequence[Staged], settings: SubtopicSettings) -> list[Staged]:

@@ -11,7 +11,8 @@ from keymatch.algorithms.matching.graph import Graph
 
 def local_selection(graph: Graph, weights: Array) -> Array:
     """The paper's strategy, as reconstructed: the heaviest edge that is still free, again and again."""
-    in_turn = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
+    positive = np.flatnonzero(weights > 0)
+    in_turn = positive[np.argsort(-weights[positive], kind="stable")]
     is_chosen = np.zeros(len(graph), np.bool_)
     taken = np.zeros(graph.shape[0], np.bool_), np.zeros(graph.shape[1], np.bool_)
     _take_in_turn(in_turn, graph.documents, graph.abstracts, *taken, is_chosen)

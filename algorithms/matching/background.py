@@ -18,6 +18,16 @@ class Background:
     abstracts: Frequencies  # of runs; one that is absent occurs in one abstract at most
     texts: int  # distinct texts on both sides
 
+    @classmethod
+    def of(cls, documents: Stream, abstracts: Stream) -> "Background":
+        """For collections that are one batch each."""
+        counts = TermBags.of(documents, 1).frequencies(), TermBags.of(abstracts).frequencies()
+        in_documents, in_abstracts = (
+            Frequencies(table, len(stream), int(table["occurrences"].to_numpy().sum()))
+            for table, stream in zip(counts, (documents, abstracts), strict=True)
+        )
+        return cls(in_documents, in_abstracts, len(documents) + len(abstracts))
+
     @property
     def abstract_words(self) -> float:
         """About half of all runs are single words."""

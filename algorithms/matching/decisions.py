@@ -66,6 +66,10 @@ def decide(
     confidences = _confidences(graph, log_odds, chosen)
     confidences[is_pinned] = 1
     chosen = chosen[confidences[chosen] >= settings.cut_off]
+    if not by_paper:
+        # Now and then a pair that is more likely right than wrong is no part of the one likeliest matching.
+        is_likely = (confidences >= max(settings.cut_off, 0.5)) & ~graph.touching(chosen)
+        chosen = np.sort(np.append(chosen, local_selection(graph, np.where(is_likely, confidences, 0))))
     is_guess = np.maximum(rosters[0].copies[graph.documents[chosen]], rosters[1].copies[graph.abstracts[chosen]]) > 1
     return Decisions(
         graph, scores, log_odds, confidences, is_pinned, chosen[~is_guess], chosen[is_guess], expected_pairs

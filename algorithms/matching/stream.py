@@ -1,15 +1,16 @@
 """Texts reduced to their content words: all that matching keeps of them once they are tokenized."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, ranges
-from keymatch.algorithms.hashing import extend_key
+from keymatch.algorithms.hashing import extend_key, slot_of, slots_for, table_within
 from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.text.frequencies import add_bags
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
-from keymatch.algorithms.text.terms import Terms, count_terms
 from keymatch.algorithms.text.tokens import Tokens
 
 OVERLONG = 255  # Widths stop here; such a word is no concept.
@@ -57,25 +58,6 @@ class Stream:
         vocabulary = self.stem_keys[is_used], self.is_number[is_used]
         return Stream(offsets_of(lengths), *per_word, *vocabulary, self.fingerprints[rows])
 
-    def runs(self, longest: int) -> "Runs":
-        """Every run of up to `longest` content words that crosses no punctuation."""
-        room = longest * len(self.words) + 1
-        offsets, keys = np.zeros(len(self.offsets), np.int64), np.empty(room, np.uint64)
-        firsts, sizes = np.empty(room, np.int32), np.empty(room, np.uint8)
-        _runs(self.offsets, self.stem_keys.take(self.words), self.joined.copy(), longest, offsets, keys, firsts, sizes)
-        size = offsets[-1]
-        return Runs(offsets, keys[:size], _no_labels, firsts[:size], sizes[:size])
-
-
-def _no_labels(positions: Array) -> pa.Array:
-    return pa.nulls(len(positions))
-
-
-@dataclass(frozen=True)
-class Runs(Terms):
-    firsts: Array  # position in the Stream
-    sizes: Array
-
 
 @dataclass(frozen=True)
 class TermBags:
@@ -91,12 +73,19 @@ class TermBags:
 
     @classmethod
     def of(cls, stream: Stream, longest: int = 2) -> "TermBags":
-        runs = stream.runs(longest)
-        bags = count_terms(runs)
-        weights, masses = np.zeros(len(bags.keys), np.float32), np.zeros(len(stream), np.float32)
-        _weigh(runs.offsets, runs.sizes, bags.entry_of, weights, masses)
-        firsts, sizes = runs.firsts.take(bags.firsts), runs.sizes.take(bags.firsts)
-        return cls(bags.offsets, bags.keys, firsts, sizes, bags.counts, weights, masses)
+        """Counts every run of up to `longest` content words that crosses no punctuation."""
+        room = longest * len(stream.words) + 1
+        offsets, masses = np.zeros(len(stream) + 1, np.int64), np.zeros(len(stream), np.float32)
+        per_term = tuple(np.empty(room, kind) for kind in (np.uint64, np.int32, np.uint8, np.int32, np.float32))
+        slots = slots_for(longest * int(np.diff(stream.offsets).max(initial=0)))
+        words = stream.offsets.copy(), stream.stem_keys.take(stream.words), stream.joined.copy()
+        _count_runs(words, longest, slots, offsets, per_term, masses)
+        keys, firsts, sizes, counts, weights = (array[: offsets[-1]] for array in per_term)
+        return cls(offsets, keys, firsts, sizes, counts, weights, masses)
+
+    def frequencies(self, labels: Callable[[Array], pa.Array] | None = None) -> pa.Table:
+        """As from `count_frequencies`. `labels` gives the terms that begin at some positions of the Stream."""
+        return add_bags(self.keys, self.counts, lambda at: labels(self.firsts[at]) if labels else pa.nulls(len(at)))
 
 
 @kernel
@@ -124,43 +113,37 @@ def _fingerprint(offsets: Array, words: Array, stem_keys: Array, fingerprints: A
         fingerprints[text] = total
 
 
-@kernel
-def _runs(
-    word_offsets: Array,
-    stems: Array,
-    joined: Array,
-    longest: int,
-    offsets: Array,
-    keys: Array,
-    firsts: Array,
-    sizes: Array,
-) -> None:
-    size, last = unsigned(0), len(stems) - 1
-    for text in range(len(offsets) - 1):
-        for first in range(word_offsets[text], word_offsets[text + 1]):
-            key, is_whole = stems[unsigned(first)], unsigned(1)
-            for step in range(1, longest + 1):
-                # Written in any case and kept only if whole, which is quicker than a branch.
-                keys[size], firsts[size], sizes[size] = key, first, step
-                size += is_whole
-                following = unsigned(min(first + step, last))
-                is_whole &= unsigned(joined[following]) & unsigned(first + step <= last)
-                key = extend_key(key, stems[following])
-        offsets[text + 1] = size
-
-
 # An occurrence counts four times at a text's start and twice at its end, where authors say what the abstract says.
 _PLACES = np.linspace(0, 1, 128)
 _WEIGHT_BY_PLACE = (1 + 3 * np.exp(-10 * _PLACES) + np.exp(-10 * (1 - _PLACES))).astype(np.float32)
 
 
 @kernel
-def _weigh(offsets: Array, sizes: Array, entry_of: Array, weights: Array, masses: Array) -> None:
+def _count_runs(
+    words: tuple[Array, ...], longest: int, room: Array, offsets: Array, per_term: tuple[Array, ...], masses: Array
+) -> None:
+    word_offsets, stems, joined = words
+    keys, firsts, sizes, counts, weights = per_term
+    terms = unsigned(0)
     for text in range(len(masses)):
-        start, mass = offsets[text], 0.0
-        step = (len(_WEIGHT_BY_PLACE) << 32) // max(offsets[text + 1] - start, 1)
-        for run in range(start, offsets[text + 1]):
-            weight = _WEIGHT_BY_PLACE[unsigned((run - start) * step >> 32)]
-            weights[unsigned(entry_of[unsigned(run)])] += weight
-            mass += weight * (sizes[unsigned(run)] == 1)
-        masses[text] = mass
+        start, end, mass = word_offsets[text], word_offsets[text + 1], 0.0
+        slots = table_within(room, longest * (end - start))
+        step = (len(_WEIGHT_BY_PLACE) << 32) // max(end - start, 1)
+        for first in range(start, end):
+            weight = _WEIGHT_BY_PLACE[unsigned((first - start) * step >> 32)]
+            mass += weight
+            key = stems[unsigned(first)]
+            for size in range(1, longest + 1):
+                slot = slot_of(slots, key)
+                # Room for a new term is made in any case and kept only if needed, which is quicker than a branch.
+                is_new = slots[slot] == 0
+                keys[terms], firsts[terms], sizes[terms], counts[terms], weights[terms] = key, first, size, 0, 0
+                term = terms if is_new else slots[slot + unsigned(1)]
+                slots[slot], slots[slot + unsigned(1)] = key, term
+                terms += unsigned(is_new)
+                counts[term] += 1
+                weights[term] += weight
+                if size == longest or first + size == end or not joined[unsigned(first + size)]:
+                    break
+                key = extend_key(key, stems[unsigned(first + size)])
+        offsets[text + 1], masses[text] = terms, mass

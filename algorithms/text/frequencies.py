@@ -1,6 +1,6 @@
 """Document frequencies: counted per batch, added up per shard, and looked up by key."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +13,18 @@ from keymatch.algorithms.text.terms import Terms, count_terms
 def count_frequencies(terms: Terms) -> pa.Table:
     """`key`, `term`, `documents` and `occurrences` of each distinct term."""
     bags = count_terms(terms)
-    numbers, firsts = KeyIndex(len(bags.keys) // 4).add(bags.keys)
+    return add_bags(bags.keys, bags.counts, lambda entries: terms.labels(bags.firsts[entries]))
+
+
+def add_bags(keys: Array, counts: Array, labels: Callable[[Array], pa.Array]) -> pa.Table:
+    """The same from each text's distinct keys and their counts."""
+    numbers, firsts = KeyIndex(len(keys) // 4).add(keys)
     return pa.table(
         {
-            "key": bags.keys[firsts],
-            "term": terms.labels(bags.firsts[firsts]),
+            "key": keys[firsts],
+            "term": labels(firsts),
             "documents": np.bincount(numbers, minlength=len(firsts)),
-            "occurrences": np.bincount(numbers, bags.counts, len(firsts)).astype(np.int64),
+            "occurrences": np.bincount(numbers, counts, len(firsts)).astype(np.int64),
         }
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.hashing import KeyIndex, string_keys
 from keymatch.algorithms.text.languages import stem, stop_words
 from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
@@ -23,14 +23,17 @@ _ENTRY = np.dtype([("stem_key", np.uint64), ("kind", np.uint8)], align=True)
 
 def fold(words: pa.Array) -> pa.Array:
     """One spelling for all ways of writing a word: lower case, no ligatures, composed accents, no hyphens."""
-    joined = pc.replace_substring_regex(words, f"[{HYPHENS}{INVISIBLES}\\s\\pZ]", "")
+    words = one_chunk(words)
+    is_special = pc.invert(pc.ascii_is_alnum(words))
+    joined = pc.replace_substring_regex(words.filter(is_special), f"[{HYPHENS}{INVISIBLES}\\s\\pZ]", "")
     plain = pc.replace_substring_regex(joined, f"[{APOSTROPHES}]", "'")
-    return pa.array([_fold_case(word) for word in plain.to_pylist()], pa.string())
+    needs_python = pc.invert(pc.string_is_ascii(plain))
+    by_python = pa.array([_fold_case(word) for word in plain.filter(needs_python).to_pylist()], words.type)
+    special = pc.replace_with_mask(pc.ascii_lower(plain), needs_python, by_python)
+    return pc.replace_with_mask(pc.ascii_lower(words), is_special, special).cast(pa.string())
 
 
 def _fold_case(word: str) -> str:
-    if word.isascii():
-        return word.lower()
     # Python lowers İ to an i with a second dot.
     return unicodedata.normalize("NFKC", word).replace("İ", "i").lower().replace("œ", "oe").replace(" ", "")
 

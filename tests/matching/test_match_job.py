@@ -137,7 +137,13 @@ def test_a_second_version_loses_to_a_named_rival(run):
 
 
 def test_min_confidence_moves_the_cut_off(run):
-    vague = [*ABSTRACTS, {"id": "abstract-z", "text": "Mountain farms sell cheese and wool to tourists who come by road to see the ice."}]
+    vague = [
+        *ABSTRACTS,
+        {
+            "id": "abstract-z",
+            "text": "Farms sell cheese and wool to tourists on the ice.",
+        },
+    ]
     assert links(run(abstracts=vague)) == GOLD
     assert links(run("--min-confidence", "0", abstracts=vague)) == GOLD | {"paper-11": "abstract-z"}
 

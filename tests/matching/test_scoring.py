@@ -17,7 +17,6 @@ from keymatch.algorithms.matching.index import InvertedIndex
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
 from keymatch.algorithms.matching.overlap import measure_overlap
 from keymatch.algorithms.matching.stream import Stream, TermBags
-from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import phrase_keys
 from support import tokens_of
 
@@ -45,8 +44,7 @@ def keys_of(labels):
 
 def prepare(documents, abstracts):
     stream, abstract_stream = Stream.of(tokens_of(*documents)), Stream.of(tokens_of(*abstracts))
-    frequencies = Frequencies.of(stream.runs(1)), Frequencies.of(abstract_stream.runs(2))
-    background = Background(*frequencies, len(documents) + len(abstracts))
+    background = Background.of(stream, abstract_stream)
     return stream, TermBags.of(stream), background, AbstractTerms.of(abstract_stream, background, 2)
 
 
@@ -58,8 +56,9 @@ def test_bags_count_stems_and_pairs_that_cross_no_punctuation():
     bags = prepare(DOCUMENTS, ABSTRACTS)[1]
     for row, text in enumerate(DOCUMENTS):
         runs, weights = runs_of(text), Counter()
-        for place, run in enumerate(runs):
-            weights[run] += 1 + 3 * math.exp(-10 * place / len(runs)) + math.exp(-10 * (1 - place / len(runs)))
+        places = np.cumsum([" " not in run for run in runs]) - 1
+        for place, run in zip(places / (places[-1] + 1), runs, strict=True):
+            weights[run] += 1 + 3 * math.exp(-10 * place) + math.exp(-10 * (1 - place))
         assert own(bags, row, "keys") == keys_of(list(weights))
         assert own(bags, row, "counts") == list(Counter(runs).values())
         assert own(bags, row, "weights") == pytest.approx(list(weights.values()), rel=0.06)

@@ -21,6 +21,7 @@ from keymatch.transforms.frequencies import STAGE
 from keymatch.transforms.matching.statistics import Statistics
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.reading.tables import ReadSideTable
+from keymatch.transforms.spreading import Only
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
@@ -65,7 +66,7 @@ class TakeRoster(beam.PTransform):
             "abstracts": beam.pvalue.AsList(statistics.abstracts),
         }
         number = Step(STAGE, _number_items, self.workspace, **self.flags, **sides, **tables)
-        return root | beam.Create([self.pair_files]) | number
+        return root | Only(self.pair_files) | number
 
 
 def _number_items(

@@ -19,6 +19,7 @@ from keymatch.algorithms.matching.stream import Stream
 from keymatch.transforms.matching.roster import Scope, numbers_in
 from keymatch.transforms.matching.statistics import Statistics, load_background
 from keymatch.transforms.packing import pack, unpack
+from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import PerProcess, Step
 
@@ -68,8 +69,7 @@ class SearchCandidates(beam.PTransform):
         shared = {"scope": beam.pvalue.AsSingleton(scope), "roster": roster, **inputs.statistics.side_inputs()}
         return (
             scope
-            | beam.FlatMap(_plan_tasks, *sides, inputs.index_megabytes)
-            | beam.Reshuffle()
+            | Spread(_plan_tasks, *sides, inputs.index_megabytes)
             | Step(self.stage, _search, inputs.workspace, reach=self.reach, **shared)
         )
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.roster import group_keys
-from keymatch.algorithms.matching.stream import Stream
-from keymatch.algorithms.text.terms import Stems, stems_of
+from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.text.terms import Stems
 from keymatch.transforms.frequencies import STAGE, AddFrequencies, batch_counts, frequencies_of
 from keymatch.transforms.packing import pack
 from keymatch.transforms.reading.corpus import Corpus, load_batch
@@ -50,7 +50,11 @@ class CountTerms(beam.PTransform):
 def keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
     texts, tokens = load_batch(batch, census)
     stream = Stream.of(tokens)
-    counts = batch_counts(stems_of(tokens) if batch.facts["side"] == "document" else stream.runs(longest), census)
+    if batch.facts["side"] == "document":
+        table = TermBags.of(stream, 1).frequencies(lambda firsts: tokens.vocabulary.stems(stream.words[firsts]))
+    else:
+        table = TermBags.of(stream, longest).frequencies()
+    counts = batch_counts(table, census)
     members = {
         "id": texts["id"],
         "fingerprint": stream.fingerprints,

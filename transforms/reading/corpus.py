@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -17,7 +17,8 @@ from keymatch.transforms import files
 from keymatch.transforms.reading.batches import read_batches
 from keymatch.transforms.reading.fingerprints import total
 from keymatch.transforms.reading.parts import place
-from keymatch.transforms.reading.sources import plan_splits
+from keymatch.transforms.reading.sources import Split, plan_splits
+from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all
 from keymatch.transforms.steps import Step
 
@@ -58,14 +59,18 @@ class ReadCorpus(beam.PTransform):
     def expand(self, root: beam.pvalue.PBegin) -> Any:  # Beam warns about the annotation Corpus.
         batches = (
             root
-            | beam.Create(self.collections, reshuffle=False)
-            | beam.FlatMap(plan_splits)
-            | beam.Reshuffle()
+            | Only(tuple(self.collections))
+            | Spread(_plan_all)
             | Step(_STAGE, read_batches, self.workspace, settings=self.settings)
         )
         gathered = beam.pvalue.AsList(batches)
         take_census = Step(_STAGE, _take_census, self.workspace, batches=gathered, settings=self.settings)
-        return Corpus(batches, root | "Sides" >> beam.Create([tuple(self.collections)]) | take_census)
+        return Corpus(batches, root | "Sides" >> Only(tuple(self.collections)) | take_census)
+
+
+def _plan_all(collections: tuple[Collection, ...]) -> Iterator[Split]:
+    for collection in collections:
+        yield from plan_splits(collection)
 
 
 def load_batch(batch: Staged, census: Staged) -> tuple[pa.Table, Tokens]:

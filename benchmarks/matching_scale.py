@@ -1,0 +1,127 @@
+"""How `match` grows: the whole job on copies of a corpus, and the final combine on a million items a side.
+
+    python benchmarks/matching_scale.py job FOLDER [--copies 10]
+    python benchmarks/matching_scale.py combine FOLDER [--items 1000000]
+
+FOLDER holds Parquet files with the columns `body`, `abstract` and `lang`.
+"""
+
+import argparse
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from fit_matching import candidate_edges
+
+from keymatch.algorithms.matching.constraints import Constraints
+from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.graph import best_edges
+from keymatch.schemas.settings.match import LinkSettings
+from keymatch.transforms.matching.combine import _choose_matching
+from keymatch.transforms.packing import pack
+from keymatch.transforms.staging import Result, Staged, Workspace
+
+COMMON_WORDS, BAND = 300, 200
+CANDIDATES = 10
+
+
+def english_pairs(folder):
+    tables = [pq.read_table(path, columns=["body", "abstract", "lang"]) for path in sorted(folder.glob("*.parquet"))]
+    return pa.concat_tables(tables, promote_options="permissive").filter(pc.field("lang") == "en")
+
+
+def write_copies(pairs, copies, folder):
+    """Each copy after the first trades words of like frequency, so the copies are as hard to match as the corpus."""
+    texts = pairs["body"].to_pylist() + pairs["abstract"].to_pylist()
+    pieces = pa.array((re.split(r"(\w+)", text) for text in texts), pa.large_list(pa.large_string()), size=len(texts))
+    encoded = pieces.flatten().dictionary_encode()
+    by_frequency = np.argsort(-np.bincount(encoded.indices), kind="stable")
+    words = by_frequency[np.asarray(pc.utf8_is_alnum(encoded.dictionary))[by_frequency]][COMMON_WORDS:]
+    for copy in range(copies):
+        traded = np.arange(len(encoded.dictionary))
+        if copy:
+            traded[words] = words[
+                np.argsort(np.arange(len(words)) // BAND + np.random.default_rng(copy).random(len(words)))
+            ]
+        written = pa.LargeListArray.from_arrays(pieces.offsets, encoded.dictionary.take(traded).take(encoded.indices))
+        joined, ids = (
+            pc.binary_join(written, pa.scalar("", pa.large_string())),
+            [f"{copy}-{n}" for n in range(len(pairs))],
+        )
+        for side, own in (("documents", joined[: len(pairs)]), ("abstracts", joined[len(pairs) :])):
+            (folder / side).mkdir(exist_ok=True)
+            pq.write_table(pa.table({"id": ids, "text": own}), folder / side / f"{copy}.parquet", row_group_size=256)
+
+
+def time_job(pairs, copies):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_copies(pairs, copies, folder)
+        for files, count in (("0.parquet", 0), ("0.parquet", 1), ("", copies)):  # The first run only warms up.
+            inputs = [str(folder / side / files) for side in ("documents", "abstracts")]
+            command = [sys.executable, "-m", "keymatch", "match", *inputs, "-o", f"{name}/out", "--overwrite"]
+            started = time.perf_counter()
+            subprocess.run(command, check=True, capture_output=True)
+            seconds, links = time.perf_counter() - started, pq.read_table(folder / "out/matches")
+            right = pc.sum(pc.equal(links["document_id"], links["abstract_id"])).as_py()
+            if count:
+                print(
+                    f"{count * len(pairs):,} pairs: {seconds:.1f} s, {len(links) + count * len(pairs) - 2 * right} errors"
+                )
+
+
+def stage_graph(pairs, items, workspace):
+    """Real edges of a corpus with a third orphans, repeated; each false edge leads into a random repetition."""
+    pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:2000])
+    bodies, summaries = pairs["body"].to_pylist()[:1500], pairs["abstract"].to_pylist()
+    real = candidate_edges(bodies, summaries[:1000] + summaries[1500:], "en")
+    best = best_edges(real.documents, 1500, real.evidence["word_likelihood"], CANDIDATES)
+    # A document with fewer edges repeats its weakest, towards another repetition.
+    real = real.take(
+        np.take_along_axis(best, np.minimum(np.arange(CANDIDATES), (best >= 0).sum(1)[:, None] - 1), 1).ravel()
+    )
+    is_true, repeats = (real.documents == real.abstracts) & (real.documents < 1000), -(-items // 1500)
+    shared = pa.table({"concepts": [["key concept"] * 6] * len(is_true)})
+    parts, random = [], np.random.default_rng(0)
+    for repeat in range(repeats):
+        target = np.where(is_true, repeat, random.integers(repeats, size=len(is_true)))
+        ends = real.documents + 1500 * repeat, (real.abstracts + 1500 * target).astype(np.int32)
+        facts = {"batch": str(repeat), "search": "", "candidates": CANDIDATES}
+        tables = {"edges": pack(Edges(*ends, *real.arrays()[2:])), "shared": shared}
+        parts.append(Staged.store(workspace, f"part{repeat}", Result(tables, facts=facts)))
+    numbers, none = np.arange(1500 * repeats, dtype=np.int32), np.zeros(0, np.int64)
+    side = pa.table({"id": [f"{number:016}" for number in numbers], "original": numbers, "is_empty": numbers < 0})
+    tables = {"documents": side, "abstracts": side, "constraints": pack(Constraints(none, none, none))}
+    return parts, Staged.store(workspace, "roster", Result(tables))
+
+
+def time_combine(pairs, items):
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace.of(folder)
+        parts, roster = stage_graph(pairs, items, workspace)
+        del pairs
+        started = time.perf_counter()
+        result = Staged.store(workspace, "result", _choose_matching(parts, roster, LinkSettings(), False, False))
+        seconds, gigabytes = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"{result.outputs}: {seconds:.1f} s, {gigabytes:.2f} GB at the process's peak")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=["job", "combine"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--items", type=int, default=1_000_000)
+    arguments = parser.parse_args()
+    if arguments.part == "job":
+        time_job(english_pairs(arguments.folder), arguments.copies)
+    else:
+        time_combine(english_pairs(arguments.folder), arguments.items)
