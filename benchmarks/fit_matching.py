@@ -15,9 +15,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from scipy.optimize import minimize
 
 from keymatch.algorithms.matching import calibration
 from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.matching.beliefs import sigmoid
 from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, wider_search
 from keymatch.algorithms.matching.decisions import decide
 from keymatch.algorithms.matching.edges import Documents, Edges, find_edges, settled_edges
@@ -29,6 +31,8 @@ from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
 
 NO_PAIRS = np.zeros(0, np.int32), np.zeros(0, np.int32)
+# All other features can only speak for a pair.
+AGAINST, FREE = re.compile("near|missing"), {"abstract_rarity", "abstract_words", "document_mass", "small"}
 MOST_PAIRS = 2400
 # Name: share of the corpus or number of pairs; documents, then abstracts, that have no partner per pair; repeats.
 SITUATIONS = {
@@ -127,9 +131,16 @@ def fit(trials):
     is_right = np.concatenate([trial.is_right for trial in trials])
     means, scales = features.mean(axis=0), features.std(axis=0)
     design = np.column_stack([(features - means) / scales, np.ones(len(features))])
-    weights, precision = np.zeros(design.shape[1]), np.append(np.full(len(means), 1.0), 0.01)
-    for _ in range(25):
-        weights = calibration.newton_step(design, is_right, design @ weights + offsets, weights, precision, counts)
+    precision = np.append(np.ones(len(means)), 0.01)
+
+    def loss(weights):
+        log_odds = design @ weights + offsets
+        value = counts @ (np.logaddexp(0, log_odds) - is_right * log_odds) + precision @ weights**2 / 2
+        return value, design.T @ (counts * (sigmoid(log_odds) - is_right)) + precision * weights
+
+    # Left free, features that go together get large weights of opposite signs, which fail on other corpora.
+    bounds = [(None, None) if name in FREE else (None, 0) if AGAINST.search(name) else (0, None) for name in columns[0]]
+    weights = minimize(loss, np.zeros(len(precision)), jac=True, bounds=[*bounds, (None, None)]).x
     return list(columns[0]), calibration.Model(means, scales, weights[:-1], weights[-1])
 
 

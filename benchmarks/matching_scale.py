@@ -72,10 +72,9 @@ def time_job(pairs, copies):
             subprocess.run(command, check=True, capture_output=True)
             seconds, links = time.perf_counter() - started, pq.read_table(folder / "out/matches")
             right = pc.sum(pc.equal(links["document_id"], links["abstract_id"])).as_py()
+            errors = len(links) + count * len(pairs) - 2 * right
             if count:
-                print(
-                    f"{count * len(pairs):,} pairs: {seconds:.1f} s, {len(links) + count * len(pairs) - 2 * right} errors"
-                )
+                print(f"{count * len(pairs):,} pairs: {seconds:.1f} s, {errors} errors")
 
 
 def stage_graph(pairs, items, workspace):

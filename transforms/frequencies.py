@@ -30,7 +30,7 @@ _TABLE = "document_frequencies"
 _FORMAT = 1
 # A worker keeps the most frequent terms only, in about 700 MB; rarer ones then count as unknown.
 _TERMS_PER_WORKER = 16_000_000
-_DOCUMENTS_PER_SHARD = 8192
+_DOCUMENTS_PER_SHARD = 32_768
 
 
 class TermKind(Protocol):

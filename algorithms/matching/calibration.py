@@ -18,11 +18,11 @@ from keymatch.algorithms.matching.graph import Graph, best_edges
 
 _NEIGHBOURS = 4
 _MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
-_HOPELESS = -12  # log odds
+_HOPELESS = -11  # log odds
 _SURE = 0.9
 _CAUTION, _WEAK = 0.75, -2.0  # log odds
 _LITTLE_IN_COMMON = 0.2  # of the abstract's IDF
-_ROUNDS, _STEPS_PER_ROUND = 3, 4
+_STEPS, _STEPS_PER_SAMPLE = 12, 4
 _WEIGHT_PRECISION, _INTERCEPT_PRECISION = 5.0, 0.3
 _MOST_FITTED_EDGES = 30_000
 
@@ -81,16 +81,14 @@ def _neighbour_scores(graph: Graph, scores: Array, is_linked: Array, edges: Arra
 
 def _weighted(columns: Array, weights: Array) -> Array:
     """Their product, without BLAS, whose threads cost more here than they save."""
-    return np.einsum("ij,j->i", columns, weights)
+    return np.einsum("ij,j->i", columns, weights.astype(columns.dtype))
 
 
-def newton_step(
-    features: Array, chances: Array, log_odds: Array, weights: Array, precision: Array, counts: Array
-) -> Array:
+def _newton_step(features: Array, chances: Array, log_odds: Array, weights: Array, precision: Array) -> Array:
     """One bounded step of logistic regression on soft labels; `log_odds` are those under the present `weights`."""
     predicted = sigmoid(log_odds)
-    curvature = np.einsum("ij,ik->jk", features * (counts * predicted * (1 - predicted))[:, None], features)
-    slope = _weighted(features.T, counts * (chances - predicted)) - precision * weights
+    curvature = np.einsum("ij,ik->jk", features * (predicted * (1 - predicted))[:, None], features)
+    slope = _weighted(features.T, chances - predicted) - precision * weights
     step = np.linalg.solve(curvature + np.diag(precision), slope)
     step /= max(1, np.abs(step).max() / 2)
     # Where every edge is clear there is no curvature, and a full step could turn all odds around.
@@ -98,9 +96,7 @@ def newton_step(
 
     def loss(share: float) -> Array:
         after = log_odds + share * change
-        return (
-            np.sum(counts * (np.logaddexp(0, after) - chances * after)) + precision @ (weights + share * step) ** 2 / 2
-        )
+        return np.sum(np.logaddexp(0, after) - chances * after) + precision @ (weights + share * step) ** 2 / 2
 
     before = loss(0)
     return weights + step * next((share for share in shares if loss(share) <= before), 0)
@@ -124,34 +120,40 @@ def calibrate(
 
     `sizes` count the distinct texts of each side. `known` adds log odds from outside the texts.
     """
-    scores = likelihood_score(evidence)
-    is_linked = scores > np.maximum(*graph.rival_weights(scores))
+
+    def describe(edges: Array, is_linked: Array) -> tuple[Array, Array]:
+        """Standardised features, with a last column of ones, and the general model's log odds."""
+        features = np.ones((len(edges), len(model.weights) + 1), np.float32, order="F")
+        for at, (_, column) in enumerate(edge_features(graph, evidence, sizes, is_linked, edges)):
+            features[:, at] = (column - model.means[at]) / model.scales[at]
+        return features, _weighted(features, np.append(model.weights, model.intercept)).astype(np.float64)
+
+    # An edge is judged as if it were the link, with all other edges as its neighbours. As an example of a non-match
+    # it is described without the links at its ends, as it would look if those ends were orphans.
+    is_linked = np.zeros(len(graph), np.bool_)
     guess = _first_guess(edge_features(graph, evidence, sizes, is_linked), model)
-    open_edges = np.flatnonzero((guess + known > _HOPELESS) | is_linked)
+    scores = likelihood_score(evidence)
+    open_edges = np.flatnonzero((guess + known > _HOPELESS) | (scores > np.maximum(*graph.rival_weights(scores))))
     contest, known_open = graph.take(open_edges), known[open_edges]
+    features, general = describe(open_edges, is_linked)
+    # Around the doubtful edges, a change of weights leaves the threshold where it is.
+    doubt = sigmoid(general) * sigmoid(-general) + 1e-9
+    centre = np.append(_weighted(features[:, :-1].T, doubt / max(doubt.sum(), 1e-9)), np.float32(0))
+    features -= centre
     # The wider search looks among likely orphans alone, so its near misses have no known non-matches to match them.
     is_fair = evidence["found_late"][open_edges] == 0
     sample = np.flatnonzero(is_fair)[:: 1 + len(open_edges) // _MOST_FITTED_EDGES]
     precision = np.append(np.full(len(model.weights), _WEIGHT_PRECISION), _INTERCEPT_PRECISION)
-    pairs, shift, centre = min(sizes) * (1 if complete else 0.5), np.zeros(len(precision)), None
-    features = np.ones((len(open_edges), len(precision)), order="F")  # The last column is the intercept's.
-    for _ in range(_ROUNDS):
-        for at, (_, column) in enumerate(edge_features(graph, evidence, sizes, is_linked, open_edges)):
-            features[:, at] = (column - model.means[at]) / model.scales[at]
-        general = _weighted(features[:, :-1], model.weights) + model.intercept
-        if centre is None:
-            # Around the doubtful edges, a change of weights leaves the threshold where it is.
-            doubt = sigmoid(general) * sigmoid(-general) + 1e-9
-            centre = _weighted(features[:, :-1].T, doubt) / max(doubt.sum(), 1e-9)
-        features[:, :-1] -= centre
-        sampled = features[sample]
-        for _ in range(_STEPS_PER_ROUND):
-            own = general + _weighted(features, shift)
-            chances = propagate_beliefs(contest, own + known_open + _prior(pairs, sizes))
-            pairs = min(sizes) if complete else chances[is_fair | (chances > _SURE)].sum()
-            alone = own[sample] + base_rate(pairs, sizes)
-            shift = newton_step(sampled, chances[sample], alone, shift, precision, np.ones(len(sample)))
-        is_linked[open_edges] = chances > 0.5
+    pairs, shift = min(sizes) * (1 if complete else 0.5), np.zeros(len(precision))
+    for step in range(_STEPS):
+        chances = propagate_beliefs(contest, general + _weighted(features, shift) + known_open + _prior(pairs, sizes))
+        pairs = min(sizes) if complete else chances[is_fair | (chances > _SURE)].sum()
+        if step % _STEPS_PER_SAMPLE == 0:
+            is_linked[open_edges] = chances > 0.5
+            examples, first_odds = describe(open_edges[sample], is_linked)
+            examples -= centre
+        alone = first_odds + _weighted(examples, shift) + base_rate(pairs, sizes)
+        shift = _newton_step(examples, chances[sample], alone, shift, precision)
     guess[open_edges] = general + _weighted(features, shift)
     return _with_caution(guess, evidence) + known + _prior(pairs, sizes), pairs
 
