@@ -20,10 +20,10 @@ _NEIGHBOURS = 4
 _MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
 _HOPELESS = -11  # log odds
 _SURE = 0.9
-_CAUTION, _WEAK = 0.75, -2.0  # log odds
+_CAUTION, _WEAK = 0.5, -2.0  # log odds
 _LITTLE_IN_COMMON = 0.2  # of the abstract's IDF
 _STEPS, _STEPS_PER_SAMPLE = 12, 4
-_WEIGHT_PRECISION, _INTERCEPT_PRECISION = 5.0, 0.3
+_WEIGHT_PRECISION, _INTERCEPT_PRECISION = 3.0, 0.3
 _MOST_FITTED_EDGES = 30_000
 
 
