@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, Utf8
+from keymatch.algorithms.arrays import Array, Utf8, read_only
 from keymatch.algorithms.kernels import kernel, load_eight_bytes, prefetch, signed, unsigned
 
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -93,7 +93,7 @@ class KeyIndex:
 
     def add(self, keys: Array) -> tuple[Array, Array]:
         """Each key's number, and the positions at which new keys first occur."""
-        keys = _read_only(keys)
+        keys = read_only(keys)
         numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
         done, known = 0, self.size
         while True:
@@ -107,15 +107,8 @@ class KeyIndex:
     def find(self, keys: Array) -> Array:
         """Each key's number, or -1."""
         numbers = np.empty(len(keys), np.int32)
-        _find(self._slots, _read_only(keys), numbers)
+        _find(self._slots, read_only(keys), numbers)
         return numbers
-
-
-def _read_only(keys: Array) -> Array:
-    """Arrow's arrays are read-only; treating all alike compiles each kernel once."""
-    view = np.ascontiguousarray(keys).view()
-    view.flags.writeable = False
-    return view
 
 
 @kernel

@@ -1,5 +1,21 @@
+"""The command as a process of its own."""
+
+import gc
 import sys
 
 from keymatch.cli import main
 
-sys.exit(main())
+
+def run() -> int:
+    # Beam and numba create a million objects that live to the end. Searching them for cycles, again and again and
+    # then at exit, would take a second.
+    gc.set_threshold(500_000)
+    # A thread that comes back from a kernel waits this long for one that runs Python.
+    sys.setswitchinterval(0.001)
+    status = main()
+    gc.freeze()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(run())

@@ -36,7 +36,7 @@ def best_terms(stream: Stream, bags: TermBags, frequencies: Frequencies, limit: 
     idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1)) * ~stream.is_number
     scores = np.empty(len(bags.keys), np.float32)
     _rarities(bags.firsts, bags.sizes, bags.counts, stream.words, stream.widths, idf, scores)
-    scores *= np.log1p(bags.weights)
+    scores *= np.log(1 + bags.weights)  # several times quicker than log1p
     chosen, offsets = top_per_row(scores, bags.offsets, limit)
     return offsets, bags.firsts[chosen], bags.sizes[chosen], scores[chosen]
 

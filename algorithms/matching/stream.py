@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, offsets_of, ranges
-from keymatch.algorithms.hashing import extend_key, slot_of, slots_for, table_within
+from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
+from keymatch.algorithms.hashing import KeyIndex, extend_key, slot_of, slots_for, table_within
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.frequencies import add_bags
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
@@ -58,6 +58,18 @@ class Stream:
         vocabulary = self.stem_keys[is_used], self.is_number[is_used]
         return Stream(offsets_of(lengths), *per_word, *vocabulary, self.fingerprints[rows])
 
+    def stem_frequencies(self, labels: Callable[[Array], pa.Array]) -> pa.Table:
+        """As from `count_frequencies`. Words are numbered already, so this needs no hashing."""
+        stem_of, firsts = KeyIndex(len(self.stem_keys)).add(self.stem_keys)
+        counts = np.zeros((len(firsts), 3), np.int32)
+        _count_stems(self.offsets, self.words, stem_of, counts)
+        used = np.flatnonzero(counts[:, 0])
+        documents, occurrences, _ = counts[used].T.astype(np.int64, order="C")
+        words = firsts[used]
+        return pa.table(
+            {"key": self.stem_keys[words], "term": labels(words), "documents": documents, "occurrences": occurrences}
+        )
+
 
 @dataclass(frozen=True)
 class TermBags:
@@ -77,15 +89,15 @@ class TermBags:
         room = longest * len(stream.words) + 1
         offsets, masses = np.zeros(len(stream) + 1, np.int64), np.zeros(len(stream), np.float32)
         per_term = tuple(np.empty(room, kind) for kind in (np.uint64, np.int32, np.uint8, np.int32, np.float32))
-        slots = slots_for(longest * int(np.diff(stream.offsets).max(initial=0)))
-        words = stream.offsets.copy(), stream.stem_keys.take(stream.words), stream.joined.copy()
+        slots = slots_for(longest * int(np.diff(stream.offsets).max(initial=0)) + 1)
+        words = tuple(map(read_only, (stream.offsets, stream.words, stream.stem_keys, stream.joined)))
         _count_runs(words, longest, slots, offsets, per_term, masses)
         keys, firsts, sizes, counts, weights = (array[: offsets[-1]] for array in per_term)
         return cls(offsets, keys, firsts, sizes, counts, weights, masses)
 
-    def frequencies(self, labels: Callable[[Array], pa.Array] | None = None) -> pa.Table:
-        """As from `count_frequencies`. `labels` gives the terms that begin at some positions of the Stream."""
-        return add_bags(self.keys, self.counts, lambda at: labels(self.firsts[at]) if labels else pa.nulls(len(at)))
+    def frequencies(self) -> pa.Table:
+        """As from `count_frequencies`, without the terms' labels."""
+        return add_bags(self.keys, self.counts, lambda entries: pa.nulls(len(entries)))
 
 
 @kernel
@@ -102,6 +114,18 @@ def _keep_content(tokens: tuple[Array, ...], is_content: Array, offsets: Array, 
             size += unsigned(is_kept)
             broken &= not is_kept
         offsets[text + 1] = size
+
+
+@kernel
+def _count_stems(offsets: Array, words: Array, stem_of: Array, counts: Array) -> None:
+    """Per stem: texts, occurrences, and the end of the last text that had it."""
+    for text in range(len(offsets) - 1):
+        end = offsets[text + 1]
+        for position in range(unsigned(offsets[text]), unsigned(end)):
+            stem = unsigned(stem_of[unsigned(words[position])])
+            counts[stem, 0] += counts[stem, 2] != end
+            counts[stem, 1] += 1
+            counts[stem, 2] = end
 
 
 @kernel
@@ -122,17 +146,18 @@ _WEIGHT_BY_PLACE = (1 + 3 * np.exp(-10 * _PLACES) + np.exp(-10 * (1 - _PLACES)))
 def _count_runs(
     words: tuple[Array, ...], longest: int, room: Array, offsets: Array, per_term: tuple[Array, ...], masses: Array
 ) -> None:
-    word_offsets, stems, joined = words
+    word_offsets, stream_words, stem_keys, joined = words
     keys, firsts, sizes, counts, weights = per_term
     terms = unsigned(0)
     for text in range(len(masses)):
         start, end, mass = word_offsets[text], word_offsets[text + 1], 0.0
-        slots = table_within(room, longest * (end - start))
+        # Repeats keep the table far from full, and a smaller one is quicker.
+        slots = table_within(room, longest * (end - start) * 2 // 3 + 1)
         step = (len(_WEIGHT_BY_PLACE) << 32) // max(end - start, 1)
         for first in range(start, end):
             weight = _WEIGHT_BY_PLACE[unsigned((first - start) * step >> 32)]
             mass += weight
-            key = stems[unsigned(first)]
+            key = stem_keys[unsigned(stream_words[unsigned(first)])]
             for size in range(1, longest + 1):
                 slot = slot_of(slots, key)
                 # Room for a new term is made in any case and kept only if needed, which is quicker than a branch.
@@ -145,5 +170,5 @@ def _count_runs(
                 weights[term] += weight
                 if size == longest or first + size == end or not joined[unsigned(first + size)]:
                     break
-                key = extend_key(key, stems[unsigned(first + size)])
+                key = extend_key(key, stem_keys[unsigned(stream_words[unsigned(first + size)])])
         offsets[text + 1], masses[text] = terms, mass

@@ -115,7 +115,7 @@ def _cue_table(language: str) -> tuple[KeyIndex, Array]:
     pairs = [(word, cue) for cue, lists in enumerate(CUES.values()) for word in lists.get(language, "").split()]
     stems, _ = analyse(pa.array([word for word, _ in pairs], pa.string()), language)
     index = KeyIndex()
-    rows, _ = index.add(string_keys(pa.array(stems, pa.string())))
+    rows, _ = index.add(string_keys(stems))
     marks = np.zeros((index.size + 1, len(CUES)), np.float32)
     marks[rows, [cue for _, cue in pairs]] = 1
     return index, marks

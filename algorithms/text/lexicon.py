@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, one_chunk
+from keymatch.algorithms.arrays import Array, Utf8, one_chunk
 from keymatch.algorithms.hashing import KeyIndex, string_keys
 from keymatch.algorithms.text.languages import stem, stop_words
 from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
@@ -18,7 +18,9 @@ CONTENT, STOP, NUMBER = range(3)
 
 _CAPACITY = 2_000_000
 _LONGEST_STEMMED = 100
-_ENTRY = np.dtype([("stem_key", np.uint64), ("kind", np.uint8)], align=True)
+_ENTRY = np.dtype(
+    [("stem_key", np.uint64), ("start", np.uint32), ("length", np.uint16), ("kind", np.uint8)], align=True
+)
 
 
 def fold(words: pa.Array) -> pa.Array:
@@ -43,15 +45,23 @@ def _folded_stop_words(language: str) -> pa.Array:
     return fold(pa.array(stop_words(language), pa.string()))
 
 
-def analyse(words: pa.Array, language: str) -> tuple[list[str], Array]:
+def analyse(words: pa.Array, language: str) -> tuple[pa.Array, Array]:
     """The stem and the kind of each word as written."""
     folded = fold(pc.replace_substring(words, "I", "ı") if language == "tr" else words)
     listed = pc.is_in(folded, _folded_stop_words(language))
     is_acronym = pc.is_in(words, pa.array(["WHO", "US", "IT", "ALL", "NO"]))
-    is_number = pc.invert(pc.match_substring_regex(folded, r"\pL"))
+    is_mixed = pc.invert(pc.ascii_is_alpha(folded))
+    has_no_letter = pc.invert(pc.match_substring_regex(folded.filter(is_mixed), r"\pL"))
+    is_number = pc.replace_with_mask(is_mixed, is_mixed, has_no_letter)
     is_stop = pc.and_not(listed, is_acronym)
     kinds = np.select([np.asarray(is_stop), np.asarray(is_number)], [STOP, NUMBER], CONTENT)
-    return stem(pc.utf8_slice_codeunits(folded, 0, _LONGEST_STEMMED).to_pylist(), language), kinds
+    short, is_word = pc.utf8_slice_codeunits(folded, 0, _LONGEST_STEMMED), pc.invert(is_number)
+    stems = pa.array(stem(short.filter(is_word).to_pylist(), language), pa.string())
+    return pc.replace_with_mask(short, is_word, stems), kinds
+
+
+def _with_room(array: Array, size: int) -> Array:
+    return array if size <= len(array) else np.concatenate([array, np.zeros(size, array.dtype)])
 
 
 class Lexicon:
@@ -63,7 +73,8 @@ class Lexicon:
 
     def _clear(self) -> None:
         self._index = KeyIndex()
-        self._entries, self._stems = np.zeros(0, _ENTRY), np.empty(0, object)
+        self._entries, self._stems = np.zeros(0, _ENTRY), np.zeros(0, np.uint8)
+        self._stem_bytes = 0
 
     def look_up(
         self, keys: Array, languages: pa.DictionaryArray, spell: Callable[[Array], pa.Array]
@@ -79,21 +90,26 @@ class Lexicon:
             new = np.flatnonzero(rows < 0)
             if len(new):
                 rows[new] = self._learn(keys[new], languages.take(new), spell(new))
-            entries, stems = self._entries[rows], self._stems
-        stem_keys, kinds = (np.ascontiguousarray(entries[name]) for name in ("stem_key", "kind"))
-        return stem_keys, kinds, lambda positions: pa.array(stems[rows[positions]], pa.string())
+            entries, stem_bytes = self._entries.take(rows), Utf8(self._stems, np.zeros(0))
+
+        def stems(positions: Array) -> pa.Array:
+            starts = entries["start"][positions].astype(np.int64)
+            return stem_bytes.slices(starts, starts + entries["length"][positions])
+
+        return np.ascontiguousarray(entries["stem_key"]), np.ascontiguousarray(entries["kind"]), stems
 
     def _learn(self, keys: Array, languages: pa.DictionaryArray, words: pa.Array) -> Array:
         rows = self._index.size + np.arange(len(keys))
-        if rows[-1] >= len(self._entries):
-            spare = rows[-1] + 1
-            self._entries = np.concatenate([self._entries, np.zeros(spare, _ENTRY)])
-            self._stems = np.concatenate([self._stems, np.empty(spare, object)])
+        self._entries = _with_room(self._entries, rows[-1] + 1)
         for number, language in enumerate(languages.dictionary.to_pylist()):
             chosen = np.flatnonzero(languages.indices.to_numpy() == number)
-            stems, self._entries["kind"][rows[chosen]] = analyse(words.take(chosen), language)
-            self._stems[rows[chosen]] = stems
-            self._entries["stem_key"][rows[chosen]] = string_keys(pa.array(stems, pa.string()))
+            stems, kinds = analyse(words.take(chosen), language)
+            utf8, start = Utf8.of(stems), self._stem_bytes
+            self._stems = _with_room(self._stems, start + len(utf8.data))
+            self._stems[start : start + len(utf8.data)] = utf8.data
+            self._stem_bytes += utf8.offsets[-1]
+            fields = string_keys(stems), start + utf8.offsets[:-1], np.diff(utf8.offsets), kinds
+            self._entries[rows[chosen]] = np.rec.fromarrays(fields, _ENTRY)
         # Last, so that an interrupted call leaves no key without its entry.
         self._index.add(keys)
         return rows

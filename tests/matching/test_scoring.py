@@ -119,3 +119,11 @@ def test_search_equals_a_matrix_product():
         if scores[text]
     ]
     assert list(zip(*found, strict=True)) == expected
+
+
+def test_stem_frequencies_equal_plain_counts():
+    tokens = tokens_of(*DOCUMENTS, "", DOCUMENTS[0].upper())
+    stems = [[run for run in runs_of(text) if " " not in run] for text in [*DOCUMENTS, DOCUMENTS[0]]]
+    table = Stream.of(tokens).stem_frequencies(tokens.vocabulary.stems).to_pylist()
+    assert {row["term"]: row["documents"] for row in table} == Counter(stem for text in stems for stem in set(text))
+    assert {row["term"]: row["occurrences"] for row in table} == Counter(stem for text in stems for stem in text)

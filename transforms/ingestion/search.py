@@ -26,6 +26,7 @@ from keymatch.transforms.matching.combine import WIDER_STAGE, FindLeftovers, loa
 from keymatch.transforms.matching.roster import Scope, load_rosters, numbers_in
 from keymatch.transforms.matching.search import SearchCandidates, SearchInputs, load_index
 from keymatch.transforms.packing import pack, unpack
+from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, read_all
 from keymatch.transforms.steps import PerProcess, Step
 
@@ -56,7 +57,7 @@ class UpdateEdges(beam.PTransform):
         known = {"fresh": beam.pvalue.AsSingleton(fresh), "roster": roster}
 
         batches = beam.pvalue.AsList(inputs.concepts), beam.pvalue.AsList(inputs.abstracts)
-        tasks = fresh | beam.FlatMap(_plan_scouts, *batches, roster) | beam.Reshuffle()
+        tasks = fresh | Spread(_plan_scouts, *batches, roster)
         sightings = beam.pvalue.AsList(tasks | Step(_STAGE, _scout, workspace, **known))
         scope = fresh | Step(_STAGE, _first_scope, workspace, sightings=sightings, roster=roster)
         found = beam.pvalue.AsList(scope | SearchCandidates(_STAGE, searched, FIRST_SEARCH))

@@ -13,6 +13,7 @@ from keymatch.algorithms.text.frequencies import add_frequencies
 from keymatch.transforms.frequencies import STAGE, frequency_shard, occurrences_in, shard_numbers
 from keymatch.transforms.ingestion.cache import Cache
 from keymatch.transforms.matching.statistics import Statistics, keep_content_words
+from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
@@ -37,7 +38,7 @@ class UpdateStatistics(beam.PTransform):
         add = Step(
             STAGE, _add_counts, self.workspace, batches=beam.pvalue.AsList(words), plan=one_plan, cache=self.cache
         )
-        shards = plan | beam.FlatMap(_shards) | beam.Reshuffle() | add
+        shards = plan | Spread(_shards) | add
         return Statistics(*(words | "Words" >> BySide()), *(shards | "Shards" >> BySide()))
 
 

@@ -26,6 +26,7 @@ from keymatch.transforms.ingestion.store import Store
 from keymatch.transforms.reading.corpus import Corpus
 from keymatch.transforms.reading.sources import even_bounds
 from keymatch.transforms.reading.streams import BATCH_BYTES
+from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, digest, read_all
 from keymatch.transforms.steps import Step
 
@@ -62,7 +63,7 @@ class ReviseTexts(beam.PTransform):
         settings = {"cache": self.cache, "deliveries": self.deliveries, "rebuild_after": self.rebuild_after}
         plan = corpus.census | Step(_STAGE, _plan, workspace, listed=listed, **settings)
         assemble = Step(_STAGE, _assemble, workspace, plan=beam.pvalue.AsSingleton(plan), store=self.cache.store)
-        return Corpus(plan | beam.FlatMap(_task_numbers) | beam.Reshuffle() | assemble, plan)
+        return Corpus(plan | Spread(_task_numbers) | assemble, plan)
 
 
 def _list_records(batch: Staged) -> Result:

@@ -51,7 +51,7 @@ def keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
     texts, tokens = load_batch(batch, census)
     stream = Stream.of(tokens)
     if batch.facts["side"] == "document":
-        table = TermBags.of(stream, 1).frequencies(lambda firsts: tokens.vocabulary.stems(stream.words[firsts]))
+        table = stream.stem_frequencies(tokens.vocabulary.stems)
     else:
         table = TermBags.of(stream, longest).frequencies()
     counts = batch_counts(table, census)
