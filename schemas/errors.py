@@ -35,3 +35,7 @@ class BusyError(KeymatchError):
     """Another run is at work on the store. Trying again later will do."""
 
     exit_code = 75
+
+
+class RejectsWarning(UserWarning):
+    """Some records were not used. The table `rejects` says which, and why."""

@@ -14,7 +14,7 @@ import pytest
 
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import ReadSettings
-from keymatch.transforms.reading.streams import BATCH_BYTES, RECORD_BYTES
+from keymatch.transforms.reading.records import BATCH_BYTES, RECORD_BYTES
 from keymatch.transforms.reading.tables import read_columns, read_word_list
 
 TEXTS = {"007": "Crème brûlée, in a café; “très” bon.", "1e5": 'She said "no".\nThen left.', "NA": "Owls – 37 µm."}

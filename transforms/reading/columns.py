@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from keymatch.schemas.settings.reading import Collection
-from keymatch.transforms.reading.streams import UnreadableError
+from keymatch.transforms.reading.records import UnreadableError
 
 # The names of a list's first entry are tried first; two columns that fit one entry are ambiguous.
 _OTHER_IDS = ["doc_id paper_id article_id source_id record_id identifier uid", "doi pmid pmcid arxiv_id key", "url"]

@@ -9,14 +9,14 @@ import apache_beam as beam
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.text.languages import FALLBACK, language_code
 from keymatch.algorithms.text.tokens import Tokens, tokenize
-from keymatch.schemas.errors import InputError, UsageError
+from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.transforms import files
 from keymatch.transforms.reading.batches import read_batches
 from keymatch.transforms.reading.fingerprints import total
 from keymatch.transforms.reading.parts import place
+from keymatch.transforms.reading.records import check_language, commonest_language
 from keymatch.transforms.reading.sources import Split, plan_splits
 from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all
@@ -46,8 +46,7 @@ class ReadCorpus(beam.PTransform):
 
     def __init__(self, collections: Sequence[Collection], settings: ReadSettings, workspace: Workspace) -> None:
         super().__init__()
-        if settings.language and not language_code(settings.language):
-            raise UsageError(f"--language {settings.language} is not a supported language")
+        check_language(settings.language)
         abstracts = {files.absolute(one.location) for one in collections if one.side == "abstract"}
         self.collections = []
         for collection in map(settings.applied_to, collections):
@@ -63,9 +62,15 @@ class ReadCorpus(beam.PTransform):
             | Spread(_plan_all)
             | Step(_STAGE, read_batches, self.workspace, settings=self.settings)
         )
-        gathered = beam.pvalue.AsList(batches)
-        take_census = Step(_STAGE, _take_census, self.workspace, batches=gathered, settings=self.settings)
-        return Corpus(batches, root | "Sides" >> Only(tuple(self.collections)) | take_census)
+        return corpus_of(batches, self.collections, self.settings, self.workspace)
+
+
+def corpus_of(
+    batches: beam.PCollection, collections: Sequence[Collection], settings: ReadSettings, workspace: Workspace
+) -> Corpus:
+    """Adds the census, which refuses repeated ids and too many rejects."""
+    take_census = Step(_STAGE, _take_census, workspace, batches=beam.pvalue.AsList(batches), settings=settings)
+    return Corpus(batches, batches.pipeline | "Sides" >> Only(tuple(collections)) | take_census)
 
 
 def _plan_all(collections: tuple[Collection, ...]) -> Iterator[Split]:
@@ -93,7 +98,7 @@ def _take_census(collections: tuple[Collection, ...], batches: list[Staged], set
         fingerprints[side] = {
             kind: total(batch.facts["fingerprint"][kind] for batch in own) for kind in ("files", "texts")
         }
-    language = min(languages, key=lambda code: (-languages[code], code), default=FALLBACK)
+    language = commonest_language(languages)
     run = {"language": language, "fingerprints": fingerprints}
     return Result(facts={"language": language, "rows": rows, "bytes": sizes, "run": run})
 

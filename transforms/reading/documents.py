@@ -8,8 +8,8 @@ import pyarrow as pa
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection
 from keymatch.transforms.reading.finding import File, printable
-from keymatch.transforms.reading.parts import POSITION, PROBLEM, SOURCE, array_of
-from keymatch.transforms.reading.streams import BATCH_BYTES, UnreadableError, read_text, read_whole
+from keymatch.transforms.reading.records import BATCH_BYTES, POSITION, PROBLEM, SOURCE, UnreadableError, array_of
+from keymatch.transforms.reading.streams import read_text, read_whole
 
 UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, txt, md, XML or PDF"
 _PDF_BYTES = 512 << 20

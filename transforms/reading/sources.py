@@ -18,7 +18,8 @@ from keymatch.transforms.reading.columns import Wanted, wanted_in
 from keymatch.transforms.reading.documents import UNKNOWN_FORMAT, read_documents
 from keymatch.transforms.reading.finding import File, find_files
 from keymatch.transforms.reading.parts import Part
-from keymatch.transforms.reading.streams import BATCH_BYTES, TOO_LARGE, UnreadableError, check_packing
+from keymatch.transforms.reading.records import BATCH_BYTES, TOO_LARGE, UnreadableError
+from keymatch.transforms.reading.streams import check_packing
 
 _READERS = {"parquet": "parquet", "json": "json_records", "delimited": "delimited", "workbook": "workbooks"}
 _PACKING = 3

@@ -14,22 +14,16 @@ import pyarrow as pa
 
 from keymatch.transforms import files
 from keymatch.transforms.reading.finding import File
+from keymatch.transforms.reading.records import BATCH_BYTES, RECORD_BYTES, UnreadableError
 
-BATCH_BYTES = 8 << 20
-RECORD_BYTES = 128 << 20
 # Prose packs to a fifth at best. A file may unpack to the larger of these two.
 UNPACKED_BYTES, UNPACKED_RATIO = 256 << 20, 200
 _DENSE_RATIO = 20
 HEAD_BYTES = 1 << 18
-TOO_LARGE = f"larger than the limit of {RECORD_BYTES >> 20} MB"
 
 _SIGNATURES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
 _SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 cp949 gb18030"
-
-
-class UnreadableError(Exception):
-    """The message says what is wrong with the file, without naming it."""
 
 
 def check_unpacked_size(size: int, packed_size: int) -> None:

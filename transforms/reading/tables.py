@@ -12,7 +12,8 @@ from keymatch.schemas.errors import InputError
 from keymatch.transforms import files
 from keymatch.transforms.reading.columns import Wanted
 from keymatch.transforms.reading.finding import File, find_files
-from keymatch.transforms.reading.parts import POSITION, PROBLEM, Part, as_strings
+from keymatch.transforms.reading.parts import Part
+from keymatch.transforms.reading.records import POSITION, PROBLEM, as_strings
 from keymatch.transforms.reading.sources import naming, read_table
 from keymatch.transforms.reading.streams import read_text
 from keymatch.transforms.staging import Result, Workspace

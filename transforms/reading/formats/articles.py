@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from keymatch.transforms.reading.streams import UnreadableError
+from keymatch.transforms.reading.records import UnreadableError
 
 _MOST_TAGS = 4_000_000
 # Where each field lies below the article's element, best place first.

@@ -11,7 +11,8 @@ from keymatch.algorithms.reading.cells import MOST_CELLS, Rows, split_cells
 from keymatch.transforms.reading import streams
 from keymatch.transforms.reading.columns import MissingColumnError, Wanted, find_header
 from keymatch.transforms.reading.parts import HEADER_ROWS, Part, records
-from keymatch.transforms.reading.streams import HEAD_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.transforms.reading.records import RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.transforms.reading.streams import HEAD_BYTES
 
 _SEPARATORS = ",\t;|"
 _CUT_BYTES = 2 << 20

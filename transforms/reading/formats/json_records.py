@@ -12,8 +12,15 @@ import pyarrow as pa
 
 from keymatch.transforms.reading import streams
 from keymatch.transforms.reading.columns import MissingColumnError, Wanted, choose
-from keymatch.transforms.reading.parts import HEADER_ROWS, UNDECODABLE, Part, array_of, records
-from keymatch.transforms.reading.streams import BATCH_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.transforms.reading.parts import HEADER_ROWS, Part, records
+from keymatch.transforms.reading.records import (
+    BATCH_BYTES,
+    RECORD_BYTES,
+    TOO_LARGE,
+    UNDECODABLE,
+    UnreadableError,
+    array_of,
+)
 
 # Numbers stay as written, since they may be ids. pandas writes NaN for a missing value.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)

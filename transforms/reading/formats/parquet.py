@@ -11,7 +11,8 @@ from keymatch.transforms import files
 from keymatch.transforms.reading.columns import Wanted, choose
 from keymatch.transforms.reading.finding import File
 from keymatch.transforms.reading.parts import Part, records
-from keymatch.transforms.reading.streams import BATCH_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError, read_whole
+from keymatch.transforms.reading.records import BATCH_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.transforms.reading.streams import read_whole
 
 # A dictionary-encoded column is far larger than its stated size, so rows are decoded a few at a time.
 _STEP_BYTES, _STEP_ROWS = BATCH_BYTES // 8, 1024

@@ -6,7 +6,7 @@ import threading
 
 import pypdfium2
 
-from keymatch.transforms.reading.streams import RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.transforms.reading.records import RECORD_BYTES, TOO_LARGE, UnreadableError
 
 _MOST_PAGES = 20_000
 _LOCK = threading.Lock()  # PDFium is not thread-safe.

@@ -14,8 +14,9 @@ import openpyxl
 import pyarrow as pa
 
 from keymatch.transforms.reading.columns import MissingColumnError, Wanted, find_header
-from keymatch.transforms.reading.parts import HEADER_ROWS, Part, array_of, records
-from keymatch.transforms.reading.streams import UnreadableError, check_unpacked_size, read_whole
+from keymatch.transforms.reading.parts import HEADER_ROWS, Part, records
+from keymatch.transforms.reading.records import UnreadableError, array_of
+from keymatch.transforms.reading.streams import check_unpacked_size, read_whole
 
 _FILE_BYTES = 512 << 20
 _STEP_ROWS = 1024

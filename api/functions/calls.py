@@ -1,0 +1,126 @@
+"""One call's arguments → settings, locations and the inputs that are in memory."""
+
+import dataclasses
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from keymatch.functions.inputs import location_of, refuse_if_path, table_of, words_of
+from keymatch.functions.results import Tables
+from keymatch.quiet import quiet_beam
+from keymatch.schemas.errors import UsageError
+from keymatch.schemas.settings.options import Group, is_path, settings_of
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.tables.corpus import PAIRS
+from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
+from keymatch.transforms.reading.columns import Wanted, wanted_in
+from keymatch.transforms.reading.records import BATCH_BYTES
+
+if TYPE_CHECKING:
+    from keymatch.functions.direct import SmallCorpus
+
+_WORD_LISTS = ("stop_words", "black_list", "white_list")
+_SIDE_TABLES = {
+    "pinned": PAIRS,
+    "forbidden": PAIRS,
+    "links": PAIRS,
+    "queries": QUERIES,
+    "suggestions": SUGGESTIONS,
+    "dimensions": DIMENSIONS,
+}
+
+
+class Call:
+    """Where an input is in memory, its location is a name such as `<documents>`, until a run needs a file."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self._given = dict(given)
+        self._held: dict[str, pa.Table | list[str]] = {}
+        self.reading = self.settings(ReadSettings)
+
+    def settings(self, group: type[Group]) -> Group:
+        paths = [field.name for field in dataclasses.fields(group) if is_path(field)]
+        located = {name: self._side_input(name) for name in paths if self._given.get(name) is not None}
+        return settings_of(group, self._given | located)
+
+    def collection(self, name: str, **properties: Any) -> str:
+        value = self._given[name]
+        if (location := location_of(value)) is not None:
+            if not location or "\n" in location or len(location.encode(errors="replace").rpartition(b"/")[2]) > 255:
+                raise UsageError(f"{name}: a plain string is a path here, and this is none; pass texts as a list")
+            return location
+        collection = self._collection(name, **properties)
+        return self._hold(name, table_of(name, value, wanted_in(collection), row_numbers=not collection.id_column))
+
+    def both_sides(self, group: str | None) -> tuple[str, str]:
+        is_one_table = self._given["documents"] is self._given["abstracts"]
+        documents = self.collection("documents", group_column=group, holds_abstracts=is_one_table)
+        return documents, self.collection("abstracts", group_column=group)
+
+    def texts(self) -> str:
+        """The documents of a job for which a plain string is a text."""
+        if isinstance(text := self._given["documents"], str):
+            refuse_if_path("documents", text)
+            self._given["documents"] = [("0", text)]
+        return self.collection("documents")
+
+    def queries(self) -> str | None:
+        """One query becomes a setting. In a list, each query is its own id."""
+        value = self._given["queries"]
+        if isinstance(value, str):
+            refuse_if_path("queries", value, is_query=True)
+            self._given["query"] = value
+            return None
+        if isinstance(value, list | tuple) and all(isinstance(query, str) for query in value):
+            self._given["queries"] = {query: query for query in value}
+        return self._side_input("queries")
+
+    def word_lists(self) -> dict[str, list[str]]:
+        return {name: self._held[f"<{name}>"] for name in _WORD_LISTS if f"<{name}>" in self._held}
+
+    def small_corpus(self) -> "SmallCorpus | None":
+        """The documents, if they are one batch at most and the call needs no file."""
+        from keymatch.functions.direct import read_small
+
+        files = [name for name in (*_WORD_LISTS, "frequencies") if self._given.get(name) is not None]
+        is_in_memory = all(self._side_input(name) in self._held for name in files) and "<documents>" in self._held
+        if not is_in_memory or self._given.get("output") is not None or self._given.get("beam_options"):
+            return None
+        table: pa.Table = self._held["<documents>"]
+        return read_small(table, self._collection("documents"), self.reading) if table.nbytes <= BATCH_BYTES else None
+
+    def run(self, pipeline: str, *arguments: Any) -> Tables:
+        """Runs what `job(*arguments)` of the pipeline's module returns."""
+        output, options = self._given.get("output"), self._given.get("beam_options") or ()
+        if output is not None and (output := location_of(output)) is None:
+            raise UsageError("output must be a path")
+        if isinstance(options, str) or not all(isinstance(option, str) for option in options):
+            raise UsageError('beam_options must be a list of strings, such as ["--runner=FlinkRunner"]')
+        if not isinstance(overwrite := self._given.get("overwrite", False), bool):
+            raise UsageError("overwrite must be true or false")
+        if self._given.get("ntcir") and output is None:
+            raise UsageError("ntcir writes a file, so it needs output")
+        with quiet_beam():
+            from keymatch.functions.graphs import run_graph
+
+            return run_graph(pipeline, arguments, self._held, output, overwrite, tuple(options))
+
+    def _collection(self, name: str, **properties: Any) -> Collection:
+        return self.reading.applied_to(Collection(name.removesuffix("s"), f"<{name}>", **properties))
+
+    def _side_input(self, name: str) -> str:
+        value = self._given[name]
+        if (location := location_of(value)) is not None:
+            return location
+        if f"<{name}>" in self._held:  # An iterator can be read only once.
+            return f"<{name}>"
+        if name in _WORD_LISTS:
+            return self._hold(name, words_of(name, value))
+        if name not in _SIDE_TABLES:
+            raise UsageError(f"{name} must be a path")
+        wanted = [Wanted(column, [[column]], column not in ("query_id", "rank")) for column in _SIDE_TABLES[name].names]
+        return self._hold(name, table_of(name, value, wanted))
+
+    def _hold(self, name: str, value: pa.Table | list[str]) -> str:
+        self._held[f"<{name}>"] = value
+        return f"<{name}>"

@@ -1,0 +1,122 @@
+"""Lists, dicts, tables and frames → Arrow tables that the readers take."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from keymatch.schemas.errors import InputError, UsageError
+from keymatch.transforms.reading.columns import Wanted, choose
+from keymatch.transforms.reading.records import UnreadableError, array_of
+
+_PATH_LIKE = re.compile(r"(s3|gs|hdfs|azfs)://.*|\S*\.(parquet|jsonl?|[ct]sv|xlsx|txt|pdf|xml)(\.\w{2,3})?", re.I)
+_LONGEST_PATH = 1024
+
+
+def location_of(value: Any) -> str | None:
+    if not isinstance(value, str | os.PathLike):
+        return None
+    # A Path drops one of the slashes of s3://bucket.
+    return re.sub(r"^(\w{2,}):/(?!/)", r"\1://", os.fspath(value))
+
+
+def refuse_if_path(name: str, text: str, is_query: bool = False) -> None:
+    """A string is never opened, but a file's name as a text would give a senseless result."""
+    exists = os.path.isfile if is_query else os.path.exists  # A query is often a word, and so is a folder's name.
+    if len(text) < _LONGEST_PATH and (_PATH_LIKE.fullmatch(text) or exists(text)):
+        raise UsageError(
+            f"{name}: a plain string is a text here, and {text!r} looks like a path; "
+            f"pass pathlib.Path({text!r}) to read it, or {{'id': {text!r}}} if it is the text"
+        )
+
+
+def table_of(name: str, value: Any, wanted: Sequence[Wanted], row_numbers: bool = False) -> pa.Table:
+    """The wanted columns, under their own names. With `row_numbers`, these stand in for ids that are lacking."""
+    first, second = (column.names[0][0] for column in wanted[:2])
+    try:
+        table = _any_table(name, _without_other_columns(value, wanted), first, second)
+        if row_numbers and not any(_fits(column, wanted[:1]) for column in table.column_names):
+            table = table.append_column(first, pa.array(np.arange(len(table))))
+        table = table.select(sorted(set(choose(wanted, table.column_names).values())))
+    except (UnreadableError, pa.ArrowException) as error:
+        raise InputError(f"{name}: {'; '.join(map(str, error.args))}") from None
+    return pa.table(list(map(_without_views, table.columns)), table.column_names)
+
+
+def _without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Polars has string views, which few of Arrow's functions take."""
+    if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
+        return column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
+    return column.cast(pa.large_string()) if column.type == pa.string_view() else column
+
+
+def words_of(name: str, value: Any) -> list[str]:
+    words = _items(name, value)
+    if not all(isinstance(word, str) for word in words):
+        raise UsageError(f"{name} must be a path or a list of strings")
+    return [line.strip() for word in words for line in word.splitlines() if line.strip()]
+
+
+def _without_other_columns(value: Any, wanted: Sequence[Wanted]) -> Any:
+    """pandas converts a whole frame or nothing, and Arrow refuses a column of mixed types."""
+    if not (hasattr(value, "iloc") and hasattr(value, "columns")):
+        return value
+    kept = [place for place, name in enumerate(value.columns) if _fits(str(name), wanted)]
+    has_text = any(_fits(str(name), wanted[1:2]) for name in value.columns)
+    return value.iloc[:, kept] if has_text else value.iloc[:0]  # The message then lists all columns.
+
+
+def _fits(name: str, wanted: Sequence[Wanted]) -> bool:
+    return bool(choose([dataclasses.replace(column, is_required=False) for column in wanted], [name]))
+
+
+def _any_table(name: str, value: Any, first: str, second: str) -> pa.Table:
+    """Pairs become the columns `first` and `second`; single values become `second`."""
+    if hasattr(value, "__arrow_c_stream__") or isinstance(value, pa.Array):
+        rows = pa.chunked_array([value] if isinstance(value, pa.Array) else value)
+        return pa.Table.from_struct_array(rows) if pa.types.is_struct(rows.type) else pa.table({second: rows})
+    if isinstance(value, Mapping) and value and all(isinstance(one, list) for one in value.values()):
+        return pa.table({str(key): _column(values) for key, values in value.items()})
+    items: list[Any] = list(value.items()) if isinstance(value, Mapping) else _items(name, value)
+    items = [item._asdict() if hasattr(item, "_asdict") else item for item in items]
+    if items and all(isinstance(item, Mapping) for item in items):
+        keys = dict.fromkeys(key for item in items for key in item)
+        return pa.table({str(key): _column([item.get(key) for item in items]) for key in keys})
+    if all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
+        return pa.table({first: _column([one for one, _ in items]), second: _column([other for _, other in items])})
+    texts = [item for item in items if not _is_missing(item)]
+    if texts and all(_is_file(text) for text in texts):
+        raise UsageError(f"{name}: a list holds texts, and these are paths; pass their folder, or a glob")
+    if odd := [item for item in texts if not isinstance(item, str)]:
+        raise UsageError(f"{name}: a list holds texts, dicts or pairs, all of one kind; this one has {odd[0]!r:.60}")
+    return pa.table({second: _column(items)})
+
+
+def _items(name: str, value: Any) -> list[Any]:
+    if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "read"):
+        raise UsageError(f"{name} must be a path, a list, a dict, a table or a frame, not {type(value).__name__}")
+    if isinstance(value, pa.Array | pa.ChunkedArray):
+        return value.to_pylist()
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
+
+
+def _is_file(item: Any) -> bool:
+    return isinstance(item, os.PathLike) or (
+        isinstance(item, str) and len(item) < _LONGEST_PATH and os.path.isfile(item)
+    )
+
+
+def _is_missing(value: Any) -> bool:
+    """pandas has NaN for a missing string."""
+    return value is None or (isinstance(value, float) and value != value)
+
+
+def _column(values: Sequence[Any]) -> pa.Array:
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, UnicodeError, OverflowError):  # mixed types, or half of an emoji
+        return array_of([None if _is_missing(value) else value for value in values])
