@@ -78,6 +78,32 @@ def slot_of(slots: Array, key: np.uint64) -> np.uint64:
     return slot
 
 
+def places_for(entries: int) -> Array:
+    """A table for `place_of`, for texts of up to that many entries."""
+    return np.zeros(max(16, 1 << (3 * entries).bit_length()), np.uint32)
+
+
+@kernel
+def places_within(room: Array, entries: int) -> Array:
+    """The start of a larger table. The smallest that fits stays in the processor's cache."""
+    width = 16
+    while width < 3 * entries:
+        width *= 2
+    return room[:width]
+
+
+@kernel
+def place_of(places: Array, keys: Array, first: np.uint64, key: np.uint64) -> np.uint64:
+    """Where `key` is, or would go, in a table of one text's entries: positions in `keys` from `first` on, plus one.
+
+    Entries of earlier texts count as empty, so the table is never cleared.
+    """
+    place = (key >> unsigned(28)) & unsigned(len(places) - 1)
+    while places[place] > first and keys[unsigned(places[place] - 1)] != key:
+        place = (place + unsigned(1)) & unsigned(len(places) - 1)
+    return place
+
+
 class KeyIndex:
     """Numbers distinct keys in the order in which they are first seen."""
 

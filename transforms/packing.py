@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,10 +23,15 @@ def pack(arrays: Any) -> pa.Table:
     return pa.table(columns, schema=pa.schema(fields))
 
 
+@functools.cache
+def _dtype(description: bytes) -> np.dtype:
+    return np.lib.format.descr_to_dtype(ast.literal_eval(description.decode()))
+
+
 def unpack(kind: type[Packed], table: pa.Table) -> Packed:
     arrays = {}
     for field in table.schema:
-        dtype = np.lib.format.descr_to_dtype(ast.literal_eval(field.metadata[b"dtype"].decode()))
+        dtype = _dtype(field.metadata[b"dtype"])
         column = table[field.name].chunk(0)  # Its one value, as a scalar, would be a copy.
         arrays[field.name] = np.frombuffer(
             (column.buffers()[2] or pa.py_buffer(b""))[: column.total_values_length], dtype

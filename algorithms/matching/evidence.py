@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.hashing import slot_of, slots_for, table_within
+from keymatch.algorithms.arrays import Array, read_only
+from keymatch.algorithms.hashing import place_of, places_for, places_within
 from keymatch.algorithms.kernels import kernel, signed, unsigned
 from keymatch.algorithms.matching.background import AbstractTerms, Background
 from keymatch.algorithms.matching.graph import Pairs
@@ -54,10 +54,10 @@ def weigh_evidence(
     rarities = background.of_stems(stream.stem_keys)[1]
     _weigh(
         (bags.offsets, bags.keys, bags.firsts, bags.sizes, bags.weights, bags.masses),
-        (stream.words, rarities),
+        (read_only(stream.words), rarities),
         (abstracts.offsets, *abstracts.per_term()),
         pairs,
-        slots_for(int(np.diff(bags.offsets).max(initial=0))),
+        places_for(int(np.diff(bags.offsets).max(initial=0))),
         evidence,
     )
     return evidence
@@ -74,38 +74,45 @@ def _weigh(
 ) -> None:
     offsets, keys, firsts, sizes, weights, masses = documents
     words, rarities = vocabulary
-    slots, norm = room, 0.0
+    places, norm = room, 0.0
     for pair in range(len(evidence)):
         document = pairs[0][pair]
+        own, end = unsigned(offsets[document]), unsigned(offsets[document + 1])
         if pair == 0 or document != pairs[0][pair - 1]:
-            slots, norm = table_within(room, offsets[document + 1] - offsets[document]), 1e-9
-            for term in range(unsigned(offsets[document]), unsigned(offsets[document + 1])):
-                slot = slot_of(slots, keys[term])
-                slots[slot], slots[slot + unsigned(1)] = keys[term], term
+            places, norm = places_within(room, end - own), 1e-9
+            for term in range(own, end):
+                places[place_of(places, keys, own, keys[term])] = term + unsigned(1)
                 norm += (weights[term] * rarities[unsigned(words[unsigned(firsts[term])])] * (sizes[term] == 1)) ** 2
         evidence[pair]["document_mass"] = masses[document]
-        _compare(slots, firsts, weights, np.sqrt(norm), abstracts, pairs[1][pair], evidence[pair])
+        _compare(places, own, documents, np.sqrt(norm), abstracts, pairs[1][pair], evidence[pair])
 
 
 @kernel
 def _compare(
-    slots: Array, firsts: Array, weights: Array, norm: float, abstracts: tuple[Array, ...], abstract: int, found: Array
+    places: Array,
+    own: np.uint64,
+    documents: tuple[Array, ...],
+    norm: float,
+    abstracts: tuple[Array, ...],
+    abstract: int,
+    found: Array,
 ) -> None:
+    _, document_keys, firsts, _, weights, _ = documents
     offsets, keys, sizes, counts, rates, rarities, holders = abstracts
     stems, stem_rarity, abstract_norm, previous_place = 1e-9, 1e-9, 1e-9, -2 * _CLOSE
     for term in range(unsigned(offsets[abstract]), unsigned(offsets[abstract + 1])):
-        slot = slot_of(slots, keys[term])
-        count, rarity, entry = np.float32(counts[term]), abs(rarities[term]), slots[slot + unsigned(1)]
+        held = places[place_of(places, document_keys, own, keys[term])]
+        count, rarity, entry = np.float32(counts[term]), abs(rarities[term]), unsigned(held - 1)
         if sizes[term] == 1:
             stems += 1
             stem_rarity += rarity
             abstract_norm += (count * rarity) ** 2
             found["abstract_words"] += count
             found["abstract_rarity"] += count * rarity
-            if slots[slot] == 0:
+            if held <= own:
                 found["repeats_missing"] += rarity * (count > 1)
                 found["numbers_missing"] += rarity * (rarities[term] < 0)
-        if slots[slot] == 0 or sizes[term] > 2:
+        if held <= own or sizes[term] > 2:
             continue
         likelihood = np.log(np.float32(1) + weights[entry] / (found["document_mass"] * rates[term]))
         if sizes[term] == 1:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
-from keymatch.algorithms.hashing import KeyIndex, extend_key, slot_of, slots_for, table_within
+from keymatch.algorithms.hashing import KeyIndex, extend_key, place_of, places_for, places_within
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.frequencies import add_bags
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
@@ -89,9 +89,9 @@ class TermBags:
         room = longest * len(stream.words) + 1
         offsets, masses = np.zeros(len(stream) + 1, np.int64), np.zeros(len(stream), np.float32)
         per_term = tuple(np.empty(room, kind) for kind in (np.uint64, np.int32, np.uint8, np.int32, np.float32))
-        slots = slots_for(longest * int(np.diff(stream.offsets).max(initial=0)) + 1)
+        places = places_for(longest * int(np.diff(stream.offsets).max(initial=0)))
         words = tuple(map(read_only, (stream.offsets, stream.words, stream.stem_keys, stream.joined)))
-        _count_runs(words, longest, slots, offsets, per_term, masses)
+        _count_runs(words, longest, places, offsets, per_term, masses)
         keys, firsts, sizes, counts, weights = (array[: offsets[-1]] for array in per_term)
         return cls(offsets, keys, firsts, sizes, counts, weights, masses)
 
@@ -151,20 +151,19 @@ def _count_runs(
     terms = unsigned(0)
     for text in range(len(masses)):
         start, end, mass = word_offsets[text], word_offsets[text + 1], 0.0
-        # Repeats keep the table far from full, and a smaller one is quicker.
-        slots = table_within(room, longest * (end - start) * 2 // 3 + 1)
+        places, own = places_within(room, longest * (end - start)), terms
         step = (len(_WEIGHT_BY_PLACE) << 32) // max(end - start, 1)
         for first in range(start, end):
             weight = _WEIGHT_BY_PLACE[unsigned((first - start) * step >> 32)]
             mass += weight
             key = stem_keys[unsigned(stream_words[unsigned(first)])]
             for size in range(1, longest + 1):
-                slot = slot_of(slots, key)
+                place = place_of(places, keys, own, key)
                 # Room for a new term is made in any case and kept only if needed, which is quicker than a branch.
-                is_new = slots[slot] == 0
+                is_new = places[place] <= own
                 keys[terms], firsts[terms], sizes[terms], counts[terms], weights[terms] = key, first, size, 0, 0
-                term = terms if is_new else slots[slot + unsigned(1)]
-                slots[slot], slots[slot + unsigned(1)] = key, term
+                term = terms if is_new else unsigned(places[place] - 1)
+                places[place] = term + unsigned(1)
                 terms += unsigned(is_new)
                 counts[term] += 1
                 weights[term] += weight

@@ -3,7 +3,7 @@
 import functools
 import threading
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -68,7 +68,7 @@ class Lexicon:
     """Remembers analysed words, so that Python meets each distinct word once per process."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._clear()
 
     def _clear(self) -> None:
@@ -86,10 +86,15 @@ class Lexicon:
         with self._lock:
             if self._index.size > _CAPACITY:
                 self._clear()
-            rows = self._index.find(keys)
-            new = np.flatnonzero(rows < 0)
-            if len(new):
-                rows[new] = self._learn(keys[new], languages.take(new), spell(new))
+            index, rows = self._index, self._index.find(keys)
+        # The slow part, during which other threads go on.
+        new = np.flatnonzero(rows < 0)
+        learnt = list(_analyse_by_language(new, languages.take(new), spell(new))) if len(new) else []
+        with self._lock:
+            if index is not self._index:
+                return self.look_up(keys, languages, spell)
+            for chosen, new_stems, kinds in learnt:
+                rows[chosen] = self._remember(keys[chosen], new_stems, kinds)
             entries, stem_bytes = self._entries.take(rows), Utf8(self._stems, np.zeros(0))
 
         def stems(positions: Array) -> pa.Array:
@@ -98,21 +103,27 @@ class Lexicon:
 
         return np.ascontiguousarray(entries["stem_key"]), np.ascontiguousarray(entries["kind"]), stems
 
-    def _learn(self, keys: Array, languages: pa.DictionaryArray, words: pa.Array) -> Array:
-        rows = self._index.size + np.arange(len(keys))
-        self._entries = _with_room(self._entries, rows[-1] + 1)
-        for number, language in enumerate(languages.dictionary.to_pylist()):
-            chosen = np.flatnonzero(languages.indices.to_numpy() == number)
-            stems, kinds = analyse(words.take(chosen), language)
-            utf8, start = Utf8.of(stems), self._stem_bytes
-            self._stems = _with_room(self._stems, start + len(utf8.data))
-            self._stems[start : start + len(utf8.data)] = utf8.data
-            self._stem_bytes += utf8.offsets[-1]
-            fields = string_keys(stems), start + utf8.offsets[:-1], np.diff(utf8.offsets), kinds
-            self._entries[rows[chosen]] = np.rec.fromarrays(fields, _ENTRY)
+    def _remember(self, keys: Array, stems: pa.Array, kinds: Array) -> Array:
+        utf8, start, known = Utf8.of(stems), self._stem_bytes, self._index.size
+        self._stems = _with_room(self._stems, start + len(utf8.data))
+        self._stems[start : start + len(utf8.data)] = utf8.data
+        self._stem_bytes += utf8.offsets[-1]
+        entries = np.rec.fromarrays(
+            (string_keys(stems), start + utf8.offsets[:-1], np.diff(utf8.offsets), kinds), _ENTRY
+        )
+        is_new = self._index.find(keys) < 0  # Another thread may have been quicker.
+        self._entries = _with_room(self._entries, known + len(keys))
+        self._entries[known : known + is_new.sum()] = entries[is_new]
         # Last, so that an interrupted call leaves no key without its entry.
-        self._index.add(keys)
-        return rows
+        return self._index.add(keys)[0]
+
+
+def _analyse_by_language(
+    positions: Array, languages: pa.DictionaryArray, words: pa.Array
+) -> Iterator[tuple[Array, pa.Array, Array]]:
+    for number, language in enumerate(languages.dictionary.to_pylist()):
+        chosen = np.flatnonzero(languages.indices.to_numpy() == number)
+        yield positions[chosen], *analyse(words.take(chosen), language)
 
 
 class Remembered:

@@ -28,10 +28,10 @@ _LONGEST_CLITIC = 2
 @functools.cache
 def _classes() -> tuple[Array, Array]:
     """The class of each code point, and of each byte as the main loop sees it."""
-    categories = np.array(list(map(unicodedata.category, map(chr, range(_LAST_LISTED + 1)))))
-    major = categories.astype("U1")
+    categories = np.frombuffer("".join(map(unicodedata.category, map(chr, range(_LAST_LISTED + 1)))).encode(), "S2")
+    major = categories.astype("S1")
     classes = np.select(
-        [categories == "Lu", (major == "L") | (major == "M"), major == "N", categories == "Zs"],
+        [categories == b"Lu", (major == b"L") | (major == b"M"), major == b"N", categories == b"Zs"],
         [CAPITAL, LETTER, DIGIT, SPACE],
         PUNCTUATION,
     ).astype(np.uint8)
