@@ -8,27 +8,34 @@ from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.transforms.concepts import ExtractConcepts, SampleConcepts
 from keymatch.transforms.frequencies import CountFrequencies, ReadFrequencies
-from keymatch.transforms.reading.corpus import ReadCorpus
+from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
 from keymatch.transforms.reading.tables import ReadWordList
 from keymatch.transforms.staging import Workspace
 
 TABLES = ("concepts", "document_frequencies", "rejects")
 
 
+def extract_from_corpus(
+    corpus: Corpus, settings: ConceptSettings, files: ConceptFiles, workspace: Workspace
+) -> dict[str, beam.PCollection]:
+    batches = corpus.side("document")
+    if files.frequencies:
+        frequencies = corpus.census | ReadFrequencies(files.frequencies, Stems(), workspace)
+    else:
+        frequencies = batches | CountFrequencies(Stems(), corpus.census, workspace)
+    lists = {
+        name: batches.pipeline | name.title().replace("_", "") >> ReadWordList(location, workspace)
+        for name in ("stop_words", "black_list", "white_list")
+        if (location := getattr(files, name))
+    }
+    concepts = batches | ExtractConcepts(settings, frequencies, corpus.census, workspace, lists)
+    return {"frequencies": frequencies, "concepts": concepts}
+
+
 def job(documents: str, reading: ReadSettings, settings: ConceptSettings, files: ConceptFiles) -> Job:
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         corpus = pipeline | ReadCorpus([Collection("document", documents)], reading, workspace)
-        batches = corpus.side("document")
-        if files.frequencies:
-            frequencies = corpus.census | ReadFrequencies(files.frequencies, Stems(), workspace)
-        else:
-            frequencies = batches | CountFrequencies(Stems(), corpus.census, workspace)
-        lists = {
-            name: pipeline | name.title().replace("_", "") >> ReadWordList(location, workspace)
-            for name in ("stop_words", "black_list", "white_list")
-            if (location := getattr(files, name))
-        }
-        concepts = batches | ExtractConcepts(settings, frequencies, corpus.census, workspace, lists)
-        return [*corpus, frequencies, concepts, concepts | SampleConcepts(workspace)]
+        results = extract_from_corpus(corpus, settings, files, workspace)
+        return [*corpus, *results.values(), results["concepts"] | SampleConcepts(workspace)]
 
     return Job("concepts", {"documents": documents}, [reading, settings, files], TABLES, build)

@@ -8,11 +8,22 @@ from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.reading.corpus import ReadCorpus
+from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
 from keymatch.transforms.staging import Workspace
 from keymatch.transforms.subtopics import FindDocuments, MineSubtopics, PlanQueries, WriteNtcirRun
 
 TABLES = ("subtopics", "results", "queries", "rejects")
+
+
+def mine_corpus(
+    corpus: Corpus, queries: str | None, settings: SubtopicSettings, workspace: Workspace
+) -> dict[str, beam.PCollection]:
+    batches = corpus.side("document")
+    frequencies = batches | CountFrequencies(Stems(), corpus.census, workspace)
+    plan = batches | PlanQueries(queries, settings, workspace)
+    found = batches | FindDocuments(plan, frequencies, corpus.census, workspace)
+    mined = batches | MineSubtopics(settings, plan, found, frequencies, corpus.census, workspace)
+    return {"plan": plan, "found": found, "mined": mined}
 
 
 def job(queries: str | None, documents: str, reading: ReadSettings, settings: SubtopicSettings) -> Job:
@@ -24,12 +35,8 @@ def job(queries: str | None, documents: str, reading: ReadSettings, settings: Su
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         corpus = pipeline | ReadCorpus([collection], reading, workspace)
-        batches = corpus.side("document")
-        frequencies = batches | CountFrequencies(Stems(), corpus.census, workspace)
-        plan = batches | PlanQueries(queries, settings, workspace)
-        found = batches | FindDocuments(plan, frequencies, corpus.census, workspace)
-        mined = batches | MineSubtopics(settings, plan, found, frequencies, corpus.census, workspace)
-        return [*corpus, plan, found, mined, mined | WriteNtcirRun(settings, workspace)]
+        results = mine_corpus(corpus, queries, settings, workspace)
+        return [*corpus, *results.values(), results["mined"] | WriteNtcirRun(settings, workspace)]
 
     inputs = {
         "queries": queries,

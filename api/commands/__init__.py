@@ -1,6 +1,6 @@
 """One module per command. None imports Beam before it runs, so that help is quick."""
 
-from keymatch.commands import concepts, evaluate, ingest, match, report, subtopics, summarize
+from keymatch.commands import concepts, evaluate, ingest, match, report, show, subtopics, summarize
 
 COMMANDS = (
     match.MATCH,
@@ -9,6 +9,7 @@ COMMANDS = (
     concepts.COMMAND,
     summarize.COMMAND,
     subtopics.COMMAND,
+    show.COMMAND,
     report.COMMAND,
     evaluate.COMMAND,
 )

@@ -2,14 +2,20 @@
 
 import argparse
 import dataclasses
-import typing
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-from keymatch.schemas.settings.options import Settings, flag
+from keymatch.schemas.settings.options import Group, Settings, flag, is_repeated, kind_of, settings_of
 from keymatch.schemas.settings.running import Run
 
-Group = TypeVar("Group", bound=Settings)
+_HEADINGS = {
+    "LinkSettings": "choosing links",
+    "SearchSettings": "finding candidates",
+    "ReadSettings": "reading the input",
+    "PaperSettings": "the DEFT 2011 system",
+    "ConceptFiles": "background corpus and word lists",
+    "ScoreSettings": "scoring",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,18 +37,20 @@ class Command:
 
 
 def add_options(parser: argparse.ArgumentParser, group: type[Settings]) -> None:
+    section = parser.add_argument_group(_HEADINGS.get(group.__name__, "settings"))
     for field in dataclasses.fields(group):
-        kind = (typing.get_args(field.type) or (field.type,))[0]
+        kind = kind_of(field)
         text = field.metadata["help"]
         if kind is bool:
-            action: Any = "store_true" if field.default is False else argparse.BooleanOptionalAction
-            parser.add_argument(flag(field.name), action=action, default=argparse.SUPPRESS, help=text)
+            # The form with --no- can undo a settings file.
+            action: Any = "store_true" if field.name.startswith("no_") else argparse.BooleanOptionalAction
+            section.add_argument(flag(field.name), action=action, default=argparse.SUPPRESS, help=text)
             continue
-        parser.add_argument(
+        section.add_argument(
             *["-o"] * (field.name == "output"),
             flag(field.name),
             type=kind,
-            action="append" if typing.get_origin(field.type) is tuple else "store",
+            action="append" if is_repeated(field) else "store",
             choices=field.metadata["choices"] or None,
             metavar=field.metadata["metavar"] or {int: "N", float: "X"}.get(kind),
             default=argparse.SUPPRESS,
@@ -51,10 +59,7 @@ def add_options(parser: argparse.ArgumentParser, group: type[Settings]) -> None:
 
 
 def settings_from(arguments: argparse.Namespace, group: type[Group]) -> Group:
-    given = {
-        field.name: getattr(arguments, field.name) for field in dataclasses.fields(group) if field.name in arguments
-    }
-    return group(**{name: tuple(value) if isinstance(value, list) else value for name, value in given.items()})
+    return settings_of(group, vars(arguments))
 
 
 def run_from(arguments: argparse.Namespace) -> Run:

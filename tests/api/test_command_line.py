@@ -1,0 +1,46 @@
+"""Options that all commands share, and `keymatch show`."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from keymatch.cli import main
+from support import EXAMPLES, write_jsonl
+
+DOCUMENTS = str(EXAMPLES / "documents.jsonl")
+
+
+def test_settings_file_resolves_paths_and_yields_to_the_command_line(tmp_path, capsys):
+    (tmp_path / "black.txt").write_text("water\n")
+    (tmp_path / "job.toml").write_text('top = 3\nmax-words = 2\nblack_list = "black.txt"\noutput = "out"\n')
+    assert main(["concepts", DOCUMENTS, "--settings", str(tmp_path / "job.toml"), "--top", "2", "--json", "-q"]) == 0
+    printed = capsys.readouterr()
+    manifest = json.loads(printed.out)
+    assert manifest == json.loads((tmp_path / "out" / "run.json").read_text())
+    assert (manifest["settings"]["top"], manifest["settings"]["max_words"], printed.err) == (2, 2, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("tops = 3", "no setting 'tops'"), ('top = "3"', "whole number"), ("top = true", "whole number"), ("top", "line")],
+)
+def test_bad_settings_are_errors(text, message, tmp_path, capsys):
+    (tmp_path / "job.toml").write_text(text + "\n")
+    assert main(["concepts", DOCUMENTS, "-o", str(tmp_path / "out"), "--settings", str(tmp_path / "job.toml")]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_show_keeps_text_as_text(tmp_path, capsys):
+    ids, out = ["\x1b[2Jx", "-2+3", "=1+1"], str(tmp_path / "out")
+    documents = write_jsonl(tmp_path / "in.jsonl", [{"id": one, "text": "Marshes store carbon."} for one in ids])
+    assert main(["summarize", documents, "-o", out, "--quiet"]) == 0
+    assert capsys.readouterr() == ("", "")
+    assert main(["show", out]) == 0
+    shown = capsys.readouterr().out
+    assert "\x1b" not in shown
+    assert "3 of 3 rows of summaries" in shown
+    assert main(["show", out, "sentences", "--csv", "--columns", "document_id,rank"]) == 0
+    rows = list(csv.reader(io.StringIO(capsys.readouterr().out)))
+    assert rows == [["document_id", "rank"], [ids[0], "1"], ["'-2+3", "1"], ["'=1+1", "1"]]
