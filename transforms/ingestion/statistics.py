@@ -39,7 +39,7 @@ class UpdateStatistics(beam.PTransform):
             STAGE, _add_counts, self.workspace, batches=beam.pvalue.AsList(words), plan=one_plan, cache=self.cache
         )
         shards = plan | Spread(_shards) | add
-        return Statistics(*(words | "Words" >> BySide()), *(shards | "Shards" >> BySide()))
+        return Statistics(*(words | "Words" >> BySide()), *(shards | "Totals" >> BySide()))
 
 
 class BySide(beam.PTransform):
