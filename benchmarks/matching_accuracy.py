@@ -7,6 +7,7 @@ FOLDER holds one Parquet file per corpus, with the columns `body`, `body_short`,
 
 import argparse
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -56,9 +57,7 @@ def audit(pairs):
     suggested = (
         rows["suggested_abstract_id"][is_moved] == ((rows["document_id"][is_moved].astype(int) + 1) % moved).astype(str)
     ).sum()
-    verdicts = [
-        dict(zip(*np.unique(rows["verdict"][kind], return_counts=True), strict=True)) for kind in (is_moved, ~is_moved)
-    ]
+    verdicts = [dict(Counter(rows["verdict"][kind])) for kind in (is_moved, ~is_moved)]
     return f"swapped {verdicts[0]}, {suggested} with the right suggestion | good {verdicts[1]}"
 
 

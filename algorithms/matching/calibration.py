@@ -21,7 +21,7 @@ _MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
 _HOPELESS = -11  # log odds
 _SURE = 0.9
 _CAUTION, _WEAK = 0.5, -2.0  # log odds
-_LITTLE_IN_COMMON = 0.2  # of the abstract's IDF
+_LITTLE_IN_COMMON, _WORDS_BY_CHANCE = 0.18, 2  # that share of the abstract's IDF, and that many words more
 _STEPS, _STEPS_PER_SAMPLE = 12, 4
 _WEIGHT_PRECISION, _INTERCEPT_PRECISION = 3.0, 0.3
 _MOST_FITTED_EDGES = 30_000
@@ -164,7 +164,8 @@ def _with_caution(log_odds: Array, evidence: Array) -> Array:
     Two orphans look a little more alike than the known non-matches do. True pairs thin out faster among weak edges
     than a straight line says. And a pair with next to nothing in common is none, even if no other is left.
     """
-    in_common = np.minimum(evidence["rarity_found"] / _LITTLE_IN_COMMON + 0.005, 1)
+    by_chance = np.minimum(_LITTLE_IN_COMMON + _WORDS_BY_CHANCE / np.maximum(evidence["abstract_words"], 1), 0.7)
+    in_common = np.minimum(evidence["rarity_found"] / by_chance + 0.005, 1)
     return log_odds - _CAUTION - np.maximum(_WEAK - log_odds, 0) / 2 + 4 * np.log(in_common)
 
 
