@@ -1,6 +1,7 @@
 """The command as a process of its own."""
 
 import gc
+import os
 import sys
 
 from keymatch.cli import main
@@ -12,6 +13,8 @@ def run() -> int:
     gc.set_threshold(500_000)
     # A thread that comes back from a kernel waits this long for one that runs Python.
     sys.setswitchinterval(0.001)
+    # Beam's threads already use every core; those of BLAS would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = main()
     gc.freeze()
     return status

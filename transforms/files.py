@@ -9,6 +9,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -160,6 +161,8 @@ def remove_folder(folder: str) -> None:
     shutil.rmtree(doomed, ignore_errors=True)
     with contextlib.suppress(OSError):
         os.rename(folder, doomed)
+    with ThreadPoolExecutor() as pool:  # Freeing gigabytes of cached pages takes seconds.
+        pool.map(os.remove, list_files(doomed))
     shutil.rmtree(doomed, ignore_errors=True)
 
 
