@@ -115,8 +115,8 @@ def _prior(pairs: float, sizes: tuple[int, int]) -> float:
 
 def calibrate(
     graph: Graph, evidence: Array, sizes: tuple[int, int], known: Array, complete: bool, model: Model = GENERAL_MODEL
-) -> tuple[Array, float]:
-    """Each edge's log odds against both its ends being orphans, and the expected number of pairs.
+) -> Array:
+    """Each edge's log odds against both its ends being orphans.
 
     `sizes` count the distinct texts of each side. `known` adds log odds from outside the texts.
     """
@@ -155,11 +155,11 @@ def calibrate(
         alone = first_odds + _weighted(examples, shift) + base_rate(pairs, sizes)
         shift = _newton_step(examples, chances[sample], alone, shift, precision)
     guess[open_edges] = general + _weighted(features, shift)
-    return _with_caution(guess, evidence) + known + _prior(pairs, sizes), pairs
+    return _with_caution(guess, evidence) + known + _prior(pairs, sizes)
 
 
 def _with_caution(log_odds: Array, evidence: Array) -> Array:
-    """Three corrections. The first two have the least log loss on corpora left out of the fit.
+    """Three corrections. The first two lower the log loss on corpora left out of the fit.
 
     Two orphans look a little more alike than the known non-matches do. True pairs thin out faster among weak edges
     than a straight line says. And a pair with next to nothing in common is none, even if no other is left.

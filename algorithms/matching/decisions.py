@@ -32,7 +32,6 @@ class Decisions:
     is_pinned: Array
     links: Array
     withheld: Array  # would be links, but an end has copies that cannot be told apart
-    expected_pairs: float
 
 
 def decide(
@@ -50,7 +49,7 @@ def decide(
     known[graph.find(*claimed)], known[graph.find(*pinned)] = _CLAIMED, _PINNED
     is_pinned = known == _PINNED
     sizes = max(1, int(rosters[0].is_searched.sum())), max(1, int(rosters[1].is_searched.sum()))
-    log_odds, expected_pairs = calibrate(graph, edges.evidence, sizes, known, settings.complete, model)
+    log_odds = calibrate(graph, edges.evidence, sizes, known, settings.complete, model)
 
     scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
     if by_paper:
@@ -71,9 +70,7 @@ def decide(
         is_likely = (confidences >= max(settings.cut_off, 0.5)) & ~graph.touching(chosen)
         chosen = np.sort(np.append(chosen, local_selection(graph, np.where(is_likely, confidences, 0))))
     is_guess = np.maximum(rosters[0].copies[graph.documents[chosen]], rosters[1].copies[graph.abstracts[chosen]]) > 1
-    return Decisions(
-        graph, scores, log_odds, confidences, is_pinned, chosen[~is_guess], chosen[is_guess], expected_pairs
-    )
+    return Decisions(graph, scores, log_odds, confidences, is_pinned, chosen[~is_guess], chosen[is_guess])
 
 
 def _fit_weights(evidence: Array) -> Array:

@@ -65,8 +65,8 @@ def _sentence_table(
 ) -> pa.Table:
     ranks = np.empty(len(order), np.int32)
     ranks[order] = sentences.positions + 1
-    starts = tokens.characters_before(sentences.starts, sentences.documents)
-    ends = tokens.characters_before(sentences.ends, sentences.documents)
+    starts = tokens.texts.characters_before(sentences.starts, sentences.documents)
+    ends = tokens.texts.characters_before(sentences.ends, sentences.documents)
     columns = [ids.take(sentences.documents), sentences.positions, sentences.texts, scores, ranks, chosen, starts, ends]
     return pa.table(columns, schema=SENTENCES)
 

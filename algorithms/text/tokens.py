@@ -48,9 +48,6 @@ class Tokens:
         """The original text from each first token to its last, inclusive."""
         return self.texts.slices(self.starts[first], self.ends[last])
 
-    def characters_before(self, positions: Array, rows: Array) -> Array:
-        return self.texts.characters_before(positions, rows)
-
 
 def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> Tokens:
     utf8 = Utf8.of(texts)

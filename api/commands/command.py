@@ -64,3 +64,8 @@ def settings_from(arguments: argparse.Namespace, group: type[Group]) -> Group:
 
 def run_from(arguments: argparse.Namespace) -> Run:
     return Run(arguments.output, arguments.overwrite, tuple(arguments.beam_arguments))
+
+
+def describe_rejects(manifest: dict[str, Any]) -> Iterable[str]:
+    if rejected := manifest["tables"]["rejects"]:
+        yield f"Records not used: {rejected:,} (the table rejects says why)"

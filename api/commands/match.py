@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keymatch.commands.command import Command, run_from, settings_from
+from keymatch.commands.command import Command, describe_rejects, run_from, settings_from
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import ReadSettings
 
@@ -62,8 +62,7 @@ def _describe_audit(arguments: argparse.Namespace, manifest: dict[str, Any]) -> 
 
 
 def _closing(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:
-    if manifest["tables"]["rejects"]:
-        yield f"Records not used: {manifest['tables']['rejects']:,} (the table rejects says why)"
+    yield from describe_rejects(manifest)
     yield f"Tables are in {arguments.output}"
 
 

@@ -94,7 +94,7 @@ def test_a_repeated_word_is_one_entry():
 def test_offsets_slice_the_original():
     text = "İ ﬁ Straße 😀 e\u0301cole"
     tokens = tokens_of("é", text)
-    starts, ends = (tokens.characters_before(at[1:], np.ones(4, int)) for at in (tokens.starts, tokens.ends))
+    starts, ends = (tokens.texts.characters_before(at[1:], np.ones(4, int)) for at in (tokens.starts, tokens.ends))
     assert [text[start:end] for start, end in zip(starts, ends, strict=True)] == ["İ", "ﬁ", "Straße", "e\u0301cole"]
 
 

@@ -49,7 +49,7 @@ def test_words_offsets_and_breaks(seed, language):
     for row, text in enumerate(texts):
         own = np.arange(tokens.offsets[row], tokens.offsets[row + 1])
         starts, ends = (
-            tokens.characters_before(at[own], np.full(len(own), row)) for at in (tokens.starts, tokens.ends)
+            tokens.texts.characters_before(at[own], np.full(len(own), row)) for at in (tokens.starts, tokens.ends)
         )
         expected = list(WORDS[language].finditer(text))
         assert list(zip(starts, ends, strict=True)) == [word.span() for word in expected], repr(text)
