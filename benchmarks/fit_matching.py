@@ -18,15 +18,12 @@ import pyarrow.parquet as pq
 from scipy.optimize import minimize
 
 from keymatch.algorithms.matching import calibration
-from keymatch.algorithms.matching.background import AbstractTerms, Background
 from keymatch.algorithms.matching.beliefs import sigmoid
-from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, wider_search
 from keymatch.algorithms.matching.decisions import decide
-from keymatch.algorithms.matching.edges import Documents, Edges, find_edges, settled_edges
+from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import Graph
-from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.matching.one_batch import Candidates, Side
 from keymatch.algorithms.matching.roster import Roster
-from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
 
@@ -68,30 +65,15 @@ class Trial:
         return (self.edges.documents == self.edges.abstracts) & (self.edges.documents < self.pairs)
 
 
-def candidate_edges(bodies, summaries, language, complete=False):
-    """The pipeline's stages on one batch a side."""
-    tokens = [tokenize(pa.array(side), [language] * len(side)) for side in (bodies, summaries)]
-    stream, abstracts = map(Stream.of, tokens)
-    background = Background.of(stream, abstracts)
-    concepts = KeyConcepts.at(
-        stream, *best_terms(stream, TermBags.of(stream), background.documents, DEFAULT_KEY_CONCEPTS)
-    )
-    documents = Documents(stream, concepts, np.arange(len(bodies), dtype=np.int32), np.zeros(len(bodies), np.uint64))
-    terms = AbstractTerms.of(abstracts, background, 2)
+def candidate_edges(bodies, summaries, language):
+    """Items are numbered by their places."""
 
-    def search(rows, columns, reach):
-        index = AbstractIndex(terms.take(columns), columns.astype(np.int32), np.zeros(len(columns), np.uint64), reach)
-        return find_edges(documents, rows, index, background, NO_PAIRS)[0]
+    def side(texts):
+        ids = [f"{place:08}" for place in range(len(texts))]
+        records = pa.table({"id": ids, "group": pa.nulls(len(ids), pa.string())})
+        return Side(records, tokenize(pa.array(texts), [language] * len(texts)))
 
-    everything = np.arange(len(bodies)), np.arange(len(summaries))
-    edges = search(*everything, FIRST_SEARCH)
-    for last in (False, True)[: 1 + complete]:
-        graph = Graph(edges.documents, edges.abstracts, (len(bodies), len(summaries)))
-        settled = graph.take(settled_edges(graph, edges.evidence, last))
-        left = np.setdiff1d(everything[0], settled.documents), np.setdiff1d(everything[1], settled.abstracts)
-        edges = Edges.concatenate([edges, search(*left, wider_search(len(summaries), len(left[1]), last))])
-        edges = edges.take(edges.distinct())
-    return edges
+    return Candidates(side(bodies), side(summaries), DEFAULT_KEY_CONCEPTS, {}).edges(complete=False)[0]
 
 
 def trials_of(path):

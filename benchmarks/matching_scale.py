@@ -93,9 +93,8 @@ def stage_graph(pairs, items, workspace):
     for repeat in range(repeats):
         target = np.where(is_true, repeat, random.integers(repeats, size=len(is_true)))
         ends = real.documents + 1500 * repeat, (real.abstracts + 1500 * target).astype(np.int32)
-        facts = {"batch": str(repeat), "search": "", "candidates": CANDIDATES}
         tables = {"edges": pack(Edges(*ends, *real.arrays()[2:])), "shared": shared}
-        parts.append(Staged.store(workspace, f"part{repeat}", Result(tables, facts=facts)))
+        parts.append(Staged.store(workspace, f"part{repeat}", Result(tables)))
     numbers, none = np.arange(1500 * repeats, dtype=np.int32), np.zeros(0, np.int64)
     side = pa.table({"id": [f"{number:016}" for number in numbers], "original": numbers, "is_empty": numbers < 0})
     tables = {"documents": side, "abstracts": side, "constraints": pack(Constraints(none, none, none))}

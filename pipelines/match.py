@@ -31,7 +31,7 @@ def match_corpus(
     rules, limit = paper.rules, search.key_concepts or paper.key_concepts
     longest = max(2, rules.max_words) if rules else 2
     statistics = corpus | CountTerms(longest, workspace)
-    pair_files = {"pinned": links.pinned, "forbidden": links.forbidden, "claimed": audit.links if audit else None}
+    pair_files = {"pinned": links.pinned, "forbidden": links.forbidden, "links": audit.links if audit else None}
     roster = statistics | TakeRoster(pair_files, audit is not None and audit.links is None, workspace)
 
     if rules:

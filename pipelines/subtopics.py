@@ -6,7 +6,7 @@ from keymatch.algorithms.text.terms import Stems
 from keymatch.pipelines.running import Job
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.schemas.settings.subtopics import SubtopicSettings
+from keymatch.schemas.settings.subtopics import SubtopicSettings, search_results
 from keymatch.transforms.frequencies import CountFrequencies
 from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
 from keymatch.transforms.staging import Workspace
@@ -29,9 +29,7 @@ def mine_corpus(
 def job(queries: str | None, documents: str, reading: ReadSettings, settings: SubtopicSettings) -> Job:
     if (queries is None) == (settings.query is None):
         raise UsageError("subtopics needs either QUERIES DOCUMENTS, or --query TEXT and DOCUMENTS")
-    # One query is always searched for, so the ids must be unique in the whole corpus.
-    within = "query_id" if queries else None
-    collection = Collection("document", documents, extra_columns=("query_id", "rank"), unique_within=within)
+    collection = Collection("document", documents, **search_results(has_queries=bool(queries)))
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         corpus = pipeline | ReadCorpus([collection], reading, workspace)

@@ -1,7 +1,7 @@
 """Bulk data passes between stages as files; Beam's elements only refer to them."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
@@ -117,6 +117,12 @@ class Staged:
         with files.open_for_arrow(self.table_path(table)) as file:
             reader = pa.ipc.open_file(file)
             return reader.read_all() if piece is None else pa.Table.from_batches([reader.get_batch(piece)])
+
+    def read_or_add(self, table: str, compute: Callable[[], pa.Table]) -> pa.Table:
+        """For a table that follows from this result alone, and that only some jobs need."""
+        if not FileSystems.exists(self.table_path(table)):
+            Staged.store(self.workspace, self.name, Result(tables={table: compute()}))
+        return self.read(table)
 
     def read_output(self, table: str) -> pa.Table:
         with files.open_for_arrow(self.output_path(table)) as file:

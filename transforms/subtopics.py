@@ -6,22 +6,17 @@ from collections.abc import Iterator, Sequence
 import apache_beam as beam
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from apache_beam.io.filesystems import FileSystems
 
-from keymatch.algorithms.arrays import offsets_of, one_chunk
-from keymatch.algorithms.subtopics.mining import Query, mine_subtopics
+from keymatch.algorithms.subtopics.hits import choose_hits, find_hits
+from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with
 from keymatch.algorithms.subtopics.ntcir import run_lines
-from keymatch.algorithms.subtopics.queries import plan_queries
-from keymatch.algorithms.subtopics.retrieval import best_hits, closest_matches, retrieve
-from keymatch.algorithms.text.tokens import tokenize
-from keymatch.schemas.errors import InputError
-from keymatch.schemas.settings.subtopics import MOST_RESULTS, NTCIR_RUN, RETRIEVED, SubtopicSettings
-from keymatch.schemas.tables.corpus import REJECTS
+from keymatch.algorithms.subtopics.queries import Plan, plan_queries
+from keymatch.schemas.settings.subtopics import NTCIR_RUN, SubtopicSettings
 from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
 from keymatch.transforms import files
 from keymatch.transforms.frequencies import load_frequencies
-from keymatch.transforms.reading.corpus import load_batch
+from keymatch.transforms.reading.corpus import load_batch, load_texts, tokens_in
 from keymatch.transforms.reading.tables import ReadSideTable
 from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
@@ -32,11 +27,7 @@ _SHARD_BYTES = 4 << 20
 
 
 class PlanQueries(beam.PTransform):
-    """Batches of documents → one Staged with the table "queries", and the facts "given" and "limit".
-
-    "given" says whether the documents are search results; "limit" is the most documents per query. `location` is the
-    queries' file, or None for the settings' one query.
-    """
+    """Batches of documents → one Staged, the `Plan`. `location` is the queries' file; None for the settings' query."""
 
     def __init__(self, location: str | None, settings: SubtopicSettings, workspace: Workspace) -> None:
         super().__init__()
@@ -59,19 +50,16 @@ class PlanQueries(beam.PTransform):
 
 def _plan(settings: SubtopicSettings, batches: list[Staged], **tables: Staged) -> Result:
     rows = {name: table.read("rows") for name, table in tables.items()}
-    queries, unused = plan_queries(
-        rows.get("queries", pa.table({"id": [settings.query], "query": [settings.query]})),
-        rows.get("suggestions", SUGGESTIONS.empty_table()),
-        rows.get("dimensions", DIMENSIONS.empty_table()),
-    )
-    given = "queries" in rows and any(
-        batch.read("catalog")["query_id"].null_count < batch.facts["rows"] for batch in batches
-    )
+    plan, unused = plan_queries(settings, rows, (batch.read("catalog") for batch in batches))
     return Result(
-        tables={"queries": queries},
-        facts={"given": given, "limit": settings.results or (MOST_RESULTS + 1 if given else RETRIEVED)},
+        tables={"queries": plan.queries},
+        facts={"is_given": plan.is_given, "limit": plan.limit},
         counts={"unused_resource_rows": unused},
     )
+
+
+def _load_plan(plan: Staged) -> Plan:
+    return Plan(plan.read("queries"), **plan.facts)
 
 
 class FindDocuments(beam.PTransform):
@@ -96,28 +84,10 @@ class FindDocuments(beam.PTransform):
 
 
 def _find_hits(batch: Staged, plan: Staged, frequencies: list[Staged], census: Staged) -> Result:
-    queries, catalog = plan.read("queries"), batch.read("catalog")
-    strays = catalog[:0]
-    if plan.facts["given"]:
-        numbers = pc.index_in(catalog["query_id"], one_chunk(queries["id"])).fill_null(-1).to_numpy()
-        rows, strays = np.flatnonzero(numbers >= 0), catalog.filter(numbers < 0)
-        hits = pa.table({"query": numbers[rows], "row": rows, "score": -_ranks(catalog.take(rows))})
-    else:
-        tokens, counts = load_batch(batch, census)[1], load_frequencies(frequencies)
-        hits = retrieve(queries["text"], catalog["id"], tokens, counts, plan.facts["limit"])
-    hits = hits.append_column("id", catalog["id"].take(hits["row"]))
-    for name, value in (("reason", "its query_id is not among the queries"), ("side", "document")):
-        strays = strays.append_column(name, pa.repeat(value, len(strays)))
-    rejects = strays.select(REJECTS.names).cast(REJECTS)
+    hits, rejects = find_hits(
+        _load_plan(plan), batch.read("catalog"), lambda: (load_batch(batch, census)[1], load_frequencies(frequencies))
+    )
     return Result(tables={"hits": hits, "rejects": rejects}, facts={"batch": batch.name})
-
-
-def _ranks(catalog: pa.Table) -> np.ndarray:
-    """A result without a rank comes last."""
-    try:
-        return pc.utf8_trim_whitespace(catalog["rank"]).cast(pa.float64()).fill_null(math.inf).to_numpy()
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{catalog['source'][0]}: the column 'rank' must hold numbers: {error}") from None
 
 
 def _choose_hits(_: None, plan: Staged, hits: list[Staged], census: Staged) -> Result:
@@ -126,21 +96,14 @@ def _choose_hits(_: None, plan: Staged, hits: list[Staged], census: Staged) -> R
             table = part.read("hits")
             yield table.append_column("batch", pa.array(np.full(len(table), number)))
 
-    best, queries = best_hits(parts(), plan.facts["limit"]), plan.read("queries")
-    if not plan.facts["given"]:
-        best = closest_matches(best)
-    if len(crowded := best.filter(pc.field("rank") >= MOST_RESULTS)):
-        id_ = queries["id"][crowded["query"][0].as_py()].as_py()
-        raise InputError(
-            f"the query {id_!r} has more than {MOST_RESULTS:,} results; choose the top ones with --results"
-        )
+    best = choose_hits(_load_plan(plan), parts())
     size = len(best) * census.facts["bytes"]["document"] / census.facts["rows"]["document"]
     return Result(
         tables={"hits": split_rows(best, best["batch"].to_numpy(), len(hits))},
         outputs={"rejects": read_all(hits, "rejects")},
         facts={
             "batches": [part.facts["batch"] for part in hits],
-            "shards": min(len(queries), 2 * math.ceil((size + 1) / (2 * _SHARD_BYTES))),
+            "shards": min(len(plan.read("queries")), 2 * math.ceil((size + 1) / (2 * _SHARD_BYTES))),
         },
     )
 
@@ -182,10 +145,8 @@ def _shards(found: Staged) -> list[tuple[int, int]]:
 
 def _route(batch: Staged, found: Staged, census: Staged) -> Result:
     hits, shards = found.read("hits", found.facts["batches"].index(batch.name)), found.facts["shards"]
-    texts = batch.read("texts").select(["text", "language"]).take(hits["row"])
-    languages = texts["language"].fill_null(census.facts["language"])
-    table = hits.select(["query", "rank", "id"]).append_column("text", texts["text"])
-    table = table.append_column("language", languages)
+    texts = load_texts(batch, census).select(["id", "text", "language", "marks"]).take(hits["row"])
+    table = texts.append_column("query", hits["query"]).append_column("rank", hits["rank"])
     return Result(tables={"documents": split_rows(table, hits["query"].to_numpy() % shards, shards)})
 
 
@@ -194,11 +155,10 @@ def _mine(
 ) -> Result:
     number, shards = shard
     planned = plan.read("queries")
-    own = planned.take(np.arange(number, len(planned), shards)).to_pylist()
     documents = read_all(routed, "documents", number).sort_by([("query", "ascending"), ("rank", "ascending")])
-    offsets = offsets_of(np.bincount(documents["query"].to_numpy() // shards, minlength=len(own)))
-    queries = [Query(rows=range(offsets[place], offsets[place + 1]), **fields) for place, fields in enumerate(own)]
-    tokens = tokenize(documents["text"], documents["language"].to_pylist())
+    own = planned.take(np.arange(number, len(planned), shards))
+    queries = queries_with(own, documents["query"].to_numpy() // shards, np.arange(len(documents)))
+    tokens = tokens_in(documents)
     return Result(
         outputs=mine_subtopics(queries, documents["id"].to_pylist(), tokens, settings, load_frequencies(frequencies)),
         counts={"queries": len(queries), "queries_without_documents": sum(not query.rows for query in queries)},

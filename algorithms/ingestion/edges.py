@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keymatch.algorithms.arrays import Array, offsets_of, ranges
+from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.hashing import KeyIndex
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges, pair_codes, pairs_of
-from keymatch.algorithms.matching.key_concepts import KeyConcepts
 
 
 @dataclass(frozen=True)
@@ -41,13 +40,6 @@ def strengths_to_beat(edges: Edges, renumbering: Renumbering, documents: int, li
     floors, is_kept = np.full(documents, np.inf, np.float32), renumbering.documents >= 0
     floors[renumbering.documents[is_kept]] = np.append(edges.strengths, 0)[weakest[is_kept]]
     return floors
-
-
-def queries_of(concepts: KeyConcepts, rows: Array) -> tuple[Array, Array, Array]:
-    """The number of key-concepts of each of these documents, and their keys and scores."""
-    lengths = np.diff(concepts.offsets)[rows]
-    own = ranges(concepts.offsets[rows], lengths)
-    return lengths, concepts.keys[own], concepts.scores[own]
 
 
 class Queries:

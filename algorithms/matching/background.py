@@ -6,7 +6,7 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, offsets_of, ranges
 from keymatch.algorithms.matching.stream import Stream, TermBags
-from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.frequencies import Frequencies, no_labels
 
 # A word's rate is taken from the texts that have it, as its count is swollen by the few that are about it.
 _OCCURRENCES_PER_HOLDER = 2.7
@@ -19,14 +19,14 @@ class Background:
     texts: int  # distinct texts on both sides
 
     @classmethod
-    def of(cls, documents: Stream, abstracts: Stream) -> "Background":
+    def of(cls, documents: Stream, abstracts: Stream, texts: int) -> "Background":
         """For collections that are one batch each."""
-        counts = TermBags.of(documents, 1).frequencies(), TermBags.of(abstracts).frequencies()
+        counts = documents.stem_frequencies(no_labels), TermBags.of(abstracts).frequencies()
         in_documents, in_abstracts = (
             Frequencies(table, len(stream), int(table["occurrences"].to_numpy().sum()))
             for table, stream in zip(counts, (documents, abstracts), strict=True)
         )
-        return cls(in_documents, in_abstracts, len(documents) + len(abstracts))
+        return cls(in_documents, in_abstracts, texts)
 
     @property
     def abstract_words(self) -> float:

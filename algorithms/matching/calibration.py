@@ -87,7 +87,7 @@ def _weighted(columns: Array, weights: Array) -> Array:
 def _newton_step(features: Array, chances: Array, log_odds: Array, weights: Array, precision: Array) -> Array:
     """One bounded step of logistic regression on soft labels; `log_odds` are those under the present `weights`."""
     predicted = sigmoid(log_odds)
-    curvature = np.einsum("ij,ik->jk", features * (predicted * (1 - predicted))[:, None], features)
+    curvature = (features * (predicted * (1 - predicted))[:, None]).T @ features
     slope = _weighted(features.T, chances - predicted) - precision * weights
     step = np.linalg.solve(curvature + np.diag(precision), slope)
     step /= max(1, np.abs(step).max() / 2)

@@ -11,7 +11,7 @@ from keymatch.algorithms.matching.calibration import GENERAL_MODEL, Model, calib
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph, Pairs
-from keymatch.algorithms.matching.roster import Roster
+from keymatch.algorithms.matching.roster import Rosters
 from keymatch.schemas.settings.match import LinkSettings
 
 _PINNED = 150.0  # log odds that no text outweighs
@@ -36,7 +36,7 @@ class Decisions:
 
 def decide(
     edges: Edges,
-    rosters: tuple[Roster, Roster],
+    rosters: Rosters,
     pinned: Pairs,
     claimed: Pairs,
     settings: LinkSettings,

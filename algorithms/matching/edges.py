@@ -6,17 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, offsets_of, ranges
+from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.candidates import AbstractIndex
-from keymatch.algorithms.matching.evidence import EVIDENCE, likelihood_score, term_likelihoods, weigh_evidence
-from keymatch.algorithms.matching.graph import Graph, Pairs, best_edges, pair_codes, pairs_of
+from keymatch.algorithms.matching.evidence import EVIDENCE, term_likelihoods, weigh_evidence
+from keymatch.algorithms.matching.graph import Pairs, best_edges, pair_codes, pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.overlap import measure_overlap
 from keymatch.algorithms.matching.stream import Stream, TermBags
-
-_CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
-_WELL_COVERED = 0.7
 
 
 @dataclass(frozen=True)
@@ -51,11 +48,12 @@ class Edges:
     def concatenate(cls, parts: list["Edges"]) -> "Edges":
         return cls(*map(np.concatenate, zip(*(part.arrays() for part in parts), strict=True)))
 
-    def distinct(self) -> Array:
-        """One edge per pair, sorted as a Graph's. Where both searches found a pair, the first one's edge stays."""
+    def distinct(self, forbidden: Array | None = None) -> Array:
+        """One edge per allowed pair, sorted as a Graph's. Where two searches found a pair, the first one's stays."""
         codes = pair_codes(self.documents, self.abstracts)
         order = np.argsort(2 * codes + (self.evidence["found_late"] > 0), kind="stable")
-        return order[np.diff(codes[order], prepend=-1) > 0]
+        order = order[np.diff(codes[order], prepend=-1) > 0]
+        return order if forbidden is None else order[~np.isin(codes[order], forbidden)]
 
     def strongest(self, limit: int) -> Array:
         """What one search of all shards would have found: each document's best edges, and those asked for."""
@@ -79,9 +77,8 @@ def find_edges(
     if index.reach.every_term:
         query = bags.offsets, bags.keys, term_likelihoods(stream, bags, background)
     else:
-        lengths = np.diff(concepts.offsets)[rows]
-        own = ranges(concepts.offsets[rows], lengths)
-        query = offsets_of(lengths), concepts.keys[own], concepts.scores[own]
+        lengths, keys, scores = concepts.queries(rows)
+        query = offsets_of(lengths), keys, scores
     found = index.search(*query, documents.groups[rows])
 
     asked = _rows_of(required[0], documents.numbers[rows]), _rows_of(required[1], index.numbers)
@@ -101,15 +98,3 @@ def find_edges(
 def _rows_of(wanted: Array, numbers: Array) -> Array:
     """Where each wanted number is among `numbers`, or -1."""
     return pc.index_in(wanted, pa.array(numbers)).fill_null(-1).to_numpy() if len(wanted) else wanted
-
-
-def settled_edges(graph: Graph, evidence: Array, last: bool = False) -> Array:
-    """Marks the edges so far ahead of their rivals that their ends need no wider search.
-
-    Before the `last` search any lead will do, which leaves so few items that nearly all their pairs get scored.
-    """
-    scores = likelihood_score(evidence)
-    rivals = np.maximum(*graph.rival_weights(scores))
-    if last:
-        return rivals < scores
-    return (rivals < _CLEAR_LEAD * scores) & (evidence["rarity_found"] > _WELL_COVERED)

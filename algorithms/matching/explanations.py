@@ -10,7 +10,7 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.decisions import Decisions
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import Pairs, best_edges
-from keymatch.algorithms.matching.roster import SIDES, Roster
+from keymatch.algorithms.matching.roster import SIDES, Rosters
 from keymatch.schemas.tables.match import AUDIT, EDGES, MATCHES, UNMATCHED
 
 CONFIRMED_FROM, WRONG_BELOW = 0.9, 0.1
@@ -29,7 +29,7 @@ def _take(values: Array | pa.Array, positions: Array) -> pa.Array:
 @dataclass(frozen=True)
 class Explanations:
     decisions: Decisions
-    rosters: tuple[Roster, Roster]
+    rosters: Rosters
     shared_concepts: Callable[[Array], pa.Array]  # of the given edges
 
     def _ends(self, side: int, edges: Array) -> Array:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, offsets_of, ranges, top_per_row
+from keymatch.algorithms.arrays import Array, Utf8, offsets_of, ranges, top_per_row
+from keymatch.algorithms.concepts.table import concept_table
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.matching.stream import OVERLONG, Stream, TermBags
 from keymatch.algorithms.text.frequencies import Frequencies
@@ -28,6 +30,21 @@ class KeyConcepts:
         sizes = sizes.astype(np.uint8)
         stems = stream.stem_keys.take(stream.words.take(ranges(firsts, sizes)))
         return cls(offsets, fold_keys(stems, offsets_of(sizes)), sizes, stems, scores.astype(np.float32))
+
+    def queries(self, rows: Array) -> tuple[Array, Array, Array]:
+        """The number of key-concepts of each of these documents, and their keys and scores."""
+        lengths = np.diff(self.offsets)[rows]
+        own = ranges(self.offsets[rows], lengths)
+        return lengths, self.keys[own], self.scores[own]
+
+
+def written_concepts(
+    ids: pa.Array, texts: Utf8, stream: Stream, offsets: Array, firsts: Array, sizes: Array, scores: Array
+) -> pa.Table:
+    """The table `concepts`."""
+    lasts = firsts + sizes - 1
+    ends = stream.starts[lasts] + stream.widths[lasts]
+    return concept_table(ids, texts, offsets, stream.starts[firsts], ends, scores)
 
 
 def best_terms(stream: Stream, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:

@@ -6,8 +6,9 @@ A contains a concept if it has the concept's stems in a row, stop words aside.
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, offsets_of
+from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.algorithms.hashing import slot_of, slots_for, table_within
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.matching.background import AbstractTerms
@@ -26,6 +27,12 @@ class Overlap:
     @property
     def f1(self) -> Array:
         return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-30)
+
+
+def concept_lists(written: pa.Array | pa.ChunkedArray, shared: Array) -> pa.ListArray:
+    """`Overlap.shared` as lists of strings, from all concepts as they are written."""
+    offsets = offsets_of((shared >= 0).sum(axis=1)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, one_chunk(written).take(shared[shared >= 0]))
 
 
 def measure_overlap(concepts: KeyConcepts, abstracts: AbstractTerms, pairs: Pairs) -> Overlap:

@@ -9,11 +9,18 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.hashing import KeyIndex, string_keys
+from keymatch.algorithms.matching.stream import Stream
 
 SIDES = "document", "abstract"
 
 
-def group_keys(groups: pa.Array | pa.ChunkedArray) -> Array:
+def members_of(records: pa.Table, stream: Stream) -> pa.Table:
+    """What `Roster.of` needs to know of a batch."""
+    columns = [records["id"], stream.fingerprints, _group_keys(records["group"]), np.diff(stream.offsets)]
+    return pa.table(columns, ["id", "fingerprint", "group", "words"])
+
+
+def _group_keys(groups: pa.Array | pa.ChunkedArray) -> Array:
     """Even numbers, equal for groups that differ only in letter case and outer spaces; 0 for no group."""
     names = pc.utf8_lower(pc.utf8_trim_whitespace(one_chunk(groups).fill_null("")))
     return np.where(np.asarray(pc.equal(names, "")), np.uint64(0), string_keys(names) - np.uint64(1))
@@ -30,7 +37,7 @@ class Roster:
 
     @classmethod
     def of(cls, members: pa.Table, set_apart: pa.Array) -> tuple["Roster", Array]:
-        """From `id`, `fingerprint`, `group` and `words`, with each row's number. Ids `set_apart` are no copies."""
+        """From `members_of` all batches, with each row's number. Ids `set_apart` are no copies."""
         order = pc.sort_indices(members["id"]).to_numpy().astype(np.int64)
         members = members.take(order)
         ids = one_chunk(members["id"])
@@ -57,3 +64,10 @@ class Roster:
     def numbers_of(self, ids: pa.Array | pa.ChunkedArray) -> Array:
         """-1 for an id that is not on this side."""
         return one_chunk(pc.index_in(ids, self.ids)).fill_null(-1).to_numpy()
+
+
+Rosters = tuple[Roster, Roster]
+
+
+def searched_texts(rosters: Rosters) -> int:
+    return sum(int(roster.is_searched.sum()) for roster in rosters)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
 from keymatch.algorithms.hashing import KeyIndex, extend_key, place_of, places_for, places_within
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.text.frequencies import add_bags
+from keymatch.algorithms.text.frequencies import add_bags, no_labels
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
 from keymatch.algorithms.text.tokens import Tokens
 
@@ -97,7 +97,7 @@ class TermBags:
 
     def frequencies(self) -> pa.Table:
         """As from `count_frequencies`, without the terms' labels."""
-        return add_bags(self.keys, self.counts, lambda entries: pa.nulls(len(entries)))
+        return add_bags(self.keys, self.counts, no_labels)
 
 
 @kernel

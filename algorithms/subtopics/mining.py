@@ -1,6 +1,6 @@
 """From a batch of queries and their documents to the job's tables."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.subtopics.kle import mine_kle
 from keymatch.algorithms.subtopics.naming import mine_senses
 from keymatch.algorithms.subtopics.ranking import Resources
 from keymatch.algorithms.subtopics.results import Results, Subtopic, Wording, wordings
 from keymatch.algorithms.subtopics.senses import Grouping, Specificity
 from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.languages import commonest_language
 from keymatch.algorithms.text.tagging import tag_tokens
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
@@ -32,6 +34,12 @@ class Query:
     dimensions: Sequence[Sequence[str]] = ()
 
 
+def queries_with(planned: pa.Table, numbers: Array, rows: Array) -> list[Query]:
+    """`numbers` ascend, and say to which of the planned queries each of the documents in `rows` belongs."""
+    by_query = np.split(rows, np.searchsorted(numbers, np.arange(1, len(planned))))
+    return [Query(rows=own.tolist(), **fields) for own, fields in zip(by_query, planned.to_pylist(), strict=True)]
+
+
 def mine_subtopics(
     queries: Sequence[Query],
     document_ids: Sequence[str],
@@ -43,7 +51,8 @@ def mine_subtopics(
     """The rows of `TABLES`. `frequencies` counts the stems of the whole corpus, if that is more than the batch."""
     frequencies, grouping = frequencies or Frequencies.of(stems_of(tokens)), grouping or Grouping()
     tags = tag_tokens(tokens)
-    languages = {query.id: _commonest_language(tokens, query.rows) for query in queries if query.rows}
+    # A query is too short to tell its language, so it takes its documents'.
+    languages = {query.id: commonest_language(tokens.languages[row] for row in query.rows) for query in queries}
     read = _read_wordings(queries, languages)
     rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in TABLES}
     for query in queries:
@@ -68,12 +77,6 @@ def mine_subtopics(
         table: pa.table(list(zip(*rows[table], strict=True)), schema=schema) if rows[table] else schema.empty_table()
         for table, schema in TABLES.items()
     }
-
-
-def _commonest_language(tokens: Tokens, rows: Sequence[int]) -> str:
-    """A query is too short to tell its language, so it takes its documents'."""
-    counts = Counter(tokens.languages[row] for row in rows)
-    return min(counts, key=lambda language: (-counts[language], language))
 
 
 def _read_wordings(queries: Sequence[Query], languages: dict[str, str]) -> dict[str, dict[str, Wording]]:

@@ -2,11 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from keymatch.schemas.errors import InputError
+from keymatch.schemas.settings.subtopics import MOST_RESULTS, RETRIEVED, SubtopicSettings
+from keymatch.schemas.tables.subtopics import DIMENSIONS, SUGGESTIONS
 
 _LONGEST_QUERY = 1000
 _PLANNED = pa.schema(
@@ -19,11 +22,20 @@ _PLANNED = pa.schema(
 )
 
 
-def plan_queries(queries: pa.Table, suggestions: pa.Table, dimensions: pa.Table) -> tuple[pa.Table, int]:
-    """`id`, `text`, `suggestions` and `dimensions` in the order of the ids; and how many resource rows fit no query."""
-    texts = _checked(queries.to_pylist())
-    suggested, unused_suggestions = _by_query(suggestions, "suggestion", texts)
-    listed, unused_items = _by_query(dimensions, "item", texts)
+class Plan(NamedTuple):
+    queries: pa.Table  # `id`, `text`, `suggestions` and `dimensions`, in the order of the ids
+    is_given: bool  # whether the documents are search results
+    limit: int  # the most documents per query
+
+
+def plan_queries(
+    settings: SubtopicSettings, tables: Mapping[str, pa.Table], catalogs: Iterable[pa.Table]
+) -> tuple[Plan, int]:
+    """From any of the tables "queries", "suggestions" and "dimensions"; also how many of their rows fit no query."""
+    lone = [{"id": settings.query, "query": settings.query}]
+    texts = _checked(tables["queries"].to_pylist() if "queries" in tables else lone)
+    suggested, unused_suggestions = _by_query(tables.get("suggestions", SUGGESTIONS.empty_table()), "suggestion", texts)
+    listed, unused_items = _by_query(tables.get("dimensions", DIMENSIONS.empty_table()), "item", texts)
     planned = []
     for id_, text in sorted(texts.items()):
         ranked = sorted(suggested[id_], key=lambda row: math.inf if row["rank"] is None else row["rank"])
@@ -32,7 +44,9 @@ def plan_queries(queries: pa.Table, suggestions: pa.Table, dimensions: pa.Table)
             items[row["dimension"] or ""].append(row["item"])
         own = [row["suggestion"] for row in ranked], [items[name] for name in sorted(items)]
         planned.append(dict(zip(_PLANNED.names, (id_, text, *own), strict=True)))
-    return pa.Table.from_pylist(planned, _PLANNED), unused_suggestions + unused_items
+    is_given = "queries" in tables and any(catalog["query_id"].null_count < len(catalog) for catalog in catalogs)
+    limit = settings.results or (MOST_RESULTS + 1 if is_given else RETRIEVED)
+    return Plan(pa.Table.from_pylist(planned, _PLANNED), is_given, limit), unused_suggestions + unused_items
 
 
 def _checked(queries: list[dict[str, Any]]) -> dict[str, str]:

@@ -1,12 +1,12 @@
-"""Finds each query's top documents in a batch, and keeps the best over all batches."""
+"""Searches a batch for each query's top documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, offsets_of, owners, ranks_within
+from keymatch.algorithms.arrays import Array, offsets_of, owners
 from keymatch.algorithms.matching.index import InvertedIndex
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, stems_of
@@ -14,8 +14,6 @@ from keymatch.algorithms.text.tokens import Tokens, tokenize
 
 _K1, _B = 1.2, 0.75
 _LONGEST_PHRASE = 6
-# With this many closer matches, looser ones only add noise.
-_ENOUGH = 20
 # Flipped in a term's key, this gives a second term that is only counted.
 _TWIN = np.uint64(1 << 40)
 
@@ -76,28 +74,3 @@ def _ragged(entries: Iterable[Entries], is_wanted: Array) -> tuple[Array, Array,
     order = np.argsort(rows, kind="stable")
     order = order[is_wanted[rows[order]]]
     return offsets_of(np.bincount(rows[order], minlength=len(is_wanted))), keys[order], weights[order]
-
-
-def closest_matches(best: pa.Table) -> pa.Table:
-    """Of the `best_hits` among retrieved documents, those that match as many words as the twentieth does."""
-    queries, wholes = best["query"].to_numpy(), np.floor(best["score"].to_numpy())
-    is_last_needed = best["rank"].to_numpy() == _ENOUGH - 1
-    floors = np.zeros(queries.max(initial=0) + 1)
-    floors[queries[is_last_needed]] = wholes[is_last_needed]
-    return best.filter(wholes >= floors[queries])
-
-
-def best_hits(parts: Iterable[pa.Table], limit: int) -> pa.Table:
-    """Each `query`'s best rows, by `score` and then `id`, in that order, with their `rank` from 0."""
-    held: list[pa.Table] = []
-    for part in parts:
-        held.append(part)
-        if sum(map(len, held[1:])) > len(held[0]):
-            held = [_best(held, limit).drop_columns("rank")]
-    return _best(held, limit)
-
-
-def _best(parts: Sequence[pa.Table], limit: int) -> pa.Table:
-    hits = pa.concat_tables(parts).sort_by([("query", "ascending"), ("score", "descending"), ("id", "ascending")])
-    ranks = ranks_within(offsets_of(np.bincount(hits["query"].to_numpy())))
-    return hits.append_column("rank", pa.array(ranks)).filter(ranks < limit)

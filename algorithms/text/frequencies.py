@@ -29,6 +29,10 @@ def add_bags(keys: Array, counts: Array, labels: Callable[[Array], pa.Array]) ->
     )
 
 
+def no_labels(positions: Array) -> pa.Array:
+    return pa.nulls(len(positions))
+
+
 def add_frequencies(parts: Sequence[pa.Table]) -> pa.Table:
     """The sum of several counts."""
     table = pa.concat_tables(parts)

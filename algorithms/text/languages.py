@@ -2,6 +2,8 @@
 
 import functools
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +15,6 @@ import stopwordsiso
 from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.text.segmenting import normalize_japanese
 
-FALLBACK = "en"
 ELIDING = frozenset({"ca", "fr", "it"})
 
 # fmt: off
@@ -115,6 +116,11 @@ def stem(words: list[str], language: str) -> list[str]:
     if _SNOWBALL.get(language) not in Stemmer.algorithms():
         return words
     return Stemmer.Stemmer(_SNOWBALL[language], 0).stemWords(words)
+
+
+def commonest_language(codes: Iterable[str | None]) -> str:
+    counts = Counter(filter(None, codes))
+    return min(counts, key=lambda code: (-counts[code], code), default="en")
 
 
 def detect_languages(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:

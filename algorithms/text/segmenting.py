@@ -1,26 +1,34 @@
-"""Cuts Japanese and Chinese, which are written without spaces, into words."""
+"""Cuts Japanese and Chinese, which are written without spaces, into words.
+
+Segmenting is many times slower than all other work on a text. So its result is a value that can be kept: a text's
+marks, one for each of its bytes. A mark is the `Tag` of the word there, plus `_BEGINS` where a word begins.
+"""
 
 import functools
 import importlib
+import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, Utf8, offsets_of, ranges
+from keymatch.algorithms.arrays import Array, Utf8, offsets_of, one_chunk, ranges
 from keymatch.algorithms.text.tags import Tag
+from keymatch.algorithms.threads import in_threads
 from keymatch.schemas.errors import InputError
 
 SEGMENTED = {"ja": "Japanese", "zh": "Chinese"}
 
-Segmenter = Callable[[str], Sequence[tuple[str, Tag]]]
-
+_BEGINS = np.uint8(0x80)
 _UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
-# Sudachi refuses more than 48 KB at once.
-_PIECES = re.compile(".{1,2000}", re.DOTALL).findall
-_HIRAGANA = re.compile("[\u3040-\u309f]").match
+_HIRAGANA = 0x3040, 0x309F
+# Sudachi refuses more than 64 KB at once, after a normalisation that can turn one character into 33 bytes.
+_PIECES = re.compile(r".{1,1500}(?:(?<=[。\n])|\Z)|.{1,1500}(?<=\s)|.{1,1500}", re.DOTALL).findall
+_CHARACTERS_PER_TASK = 20_000
 
 # fmt: off
 _JAPANESE_TAGS = {
@@ -64,68 +72,92 @@ def normalize_japanese(words: list[str]) -> list[str]:
     ]
 
 
-def _japanese() -> Segmenter:
-    tokenizer = _japanese_dictionary().tokenizer()  # One per call, as threads cannot share it.
-
-    def segment(text: str) -> list[tuple[str, Tag]]:
-        words: list[tuple[str, Tag]] = []
-        after_prefix = False
-        for morpheme in tokenizer.tokenize(text):
-            word, (major, minor, detail, *_) = morpheme.surface(), morpheme.part_of_speech()
-            tag = Tag.NUMERAL if minor == "数詞" or detail == "助数詞" else _JAPANESE_TAGS.get(major, Tag.OTHER)
-            if minor == "形状詞的":
-                tag = Tag.ADJECTIVE
-            # The dictionary splits affixes off: 図書 + 館.
-            is_suffix = major == "接尾辞" and tag != Tag.NUMERAL and not _HIRAGANA(word)
-            if after_prefix or (is_suffix and words and words[-1][1] in (Tag.NOUN, Tag.ADJECTIVE)):
-                word = words.pop()[0] + word
-            words.append((word, tag))
-            after_prefix = major == "接頭辞"
-        return words
-
-    return segment
+@functools.cache
+def _japanese_kinds() -> Array:
+    """By the number of a part of speech: its tag, whether it is a prefix, and whether it is a suffix."""
+    kinds = []
+    for major, minor, detail, *_ in itertools.takewhile(bool, map(_japanese_dictionary().pos_of, itertools.count())):
+        tag = Tag.NUMERAL if minor == "数詞" or detail == "助数詞" else _JAPANESE_TAGS.get(major, Tag.OTHER)
+        tag = Tag.ADJECTIVE if minor == "形状詞的" else tag
+        kinds.append((tag, major == "接頭辞", major == "接尾辞" and tag != Tag.NUMERAL))
+    return np.array(kinds, np.uint8)
 
 
-def _chinese() -> Segmenter:
-    tag_words = _library("rjieba", "zh").tag
-    return lambda text: [
-        (word, _CHINESE_TAGS.get(tag) or _CHINESE_TAGS.get(tag[:1], Tag.OTHER)) for word, tag in tag_words(text)
-    ]
+def _japanese(pieces: list[str], codes: Array) -> tuple[Array, Array, Array]:
+    """Each part's length in characters, its tag, and whether it begins a word."""
+    tokenizer = _japanese_dictionary().tokenizer(fields={"pos"})  # One per call, as threads cannot share it.
+    morpheme = _library("sudachipy", "ja").Morpheme
+    sizes, numbers = list[int](), list[int]()
+    for piece in pieces:
+        parts = list(tokenizer.tokenize(piece))
+        sizes += map(len, parts)
+        numbers += map(morpheme.part_of_speech_id, parts)
+    lengths = np.array(sizes, np.int64)
+    lengths, (tags, is_prefix, is_suffix) = lengths[lengths > 0], _japanese_kinds()[np.array(numbers)[lengths > 0]].T
+    # The dictionary splits affixes off: 図書 + 館.
+    initials = codes[offsets_of(lengths)[:-1]]
+    joins = is_suffix & np.isin(np.roll(tags, 1), (Tag.NOUN, Tag.ADJECTIVE)) & (initials != initials.clip(*_HIRAGANA))
+    return lengths, tags, (joins | np.roll(is_prefix, 1)) == 0
 
 
-def _cut(run: str, segment: Segmenter) -> Iterator[tuple[int, Tag]]:
-    """Each word's size in bytes, and its tag. Words in other scripts, such as IL-6, stay whole."""
-    pending, pending_tag = "", Tag.NOUN
-    if _HAS_UNSPACED(run):
-        for word, tag in (found for piece in _PIECES(run) for found in segment(piece) if found[0]):
-            if pending and (_HAS_UNSPACED(pending[-1]) or _HAS_UNSPACED(word[0])):
-                yield len(pending.encode()), pending_tag
-                pending = ""
-            pending, pending_tag = pending + word, tag if _HAS_UNSPACED(word) else Tag.NOUN
-    yield len((pending or run).encode()), pending_tag
+def _chinese(pieces: list[str], codes: Array) -> tuple[Array, Array, Array]:
+    words, names = zip(*itertools.chain.from_iterable(map(_library("rjieba", "zh").tag, pieces)), strict=True)
+    tag_of = {name: _CHINESE_TAGS.get(name) or _CHINESE_TAGS.get(name[:1], Tag.OTHER) for name in set(names)}
+    tags = np.fromiter(map(tag_of.get, names), np.uint8)
+    return np.fromiter(map(len, words), np.int64), tags, np.ones(len(words), np.bool_)
 
 
-def segment_words(
-    texts: Utf8, languages: Sequence[str], offsets: Array, starts: Array, ends: Array, breaks: Array
+@functools.cache
+def _unspaced_codes() -> Array:
+    """Whether each code point is of a script without spaces; the last stands for all later ones."""
+    bounds = np.array(list(map(ord, _UNSPACED.replace("-", "")))).reshape(-1, 2) + np.array([0, 1])
+    return np.searchsorted(bounds.ravel(), np.arange(bounds.max() + 1), "right") % 2 == 1
+
+
+def _marks(language: str, pieces: list[str]) -> bytes:
+    """Of pieces of text in one language, end to end. Words in other scripts, such as IL-6, stay whole, as nouns."""
+    codes = np.frombuffer("".join(pieces).encode("utf-32-le"), np.uint32)
+    lengths, tags, begins = (_japanese if language == "ja" else _chinese)(pieces, codes)
+    is_unspaced = _unspaced_codes().take(codes, mode="clip")
+    is_first = np.zeros(len(codes), np.bool_)
+    is_first[offsets_of(lengths)[:-1][begins]] = True
+    is_first &= is_unspaced | np.roll(is_unspaced, 1)
+    is_first[offsets_of(np.array(list(map(len, pieces))))[:-1]] = True
+    widths = 1 + np.searchsorted([0x80, 0x800, 0x10000], codes, "right")
+    marks = np.repeat(np.where(is_unspaced, np.repeat(tags, lengths), np.uint8(Tag.NOUN)), widths)
+    marks[offsets_of(widths)[:-1][is_first]] |= _BEGINS
+    return marks.tobytes()
+
+
+def mark_words(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> pa.LargeBinaryArray:
+    """Each text's marks; null in a language that needs no segmenting."""
+    marked = pa.nulls(len(texts), pa.large_binary())
+    for language in SEGMENTED.keys() & set(languages):
+        is_own = pa.array(np.array(languages) == language)
+        own = texts.filter(is_own)
+        pieces = [piece for text in own.to_pylist() for piece in _PIECES(text)]
+        turns = np.cumsum(list(map(len, pieces))) // _CHARACTERS_PER_TASK
+        bounds = itertools.pairwise([*np.flatnonzero(np.diff(turns, prepend=-1)), len(pieces)])
+        marks = b"".join(in_threads(functools.partial(_marks, language), [pieces[start:end] for start, end in bounds]))
+        buffers = [None, pa.py_buffer(offsets_of(np.asarray(pc.binary_length(own)))), pa.py_buffer(marks)]
+        marked = pc.replace_with_mask(marked, is_own, pa.Array.from_buffers(marked.type, len(own), buffers))
+    return marked
+
+
+def cut_words(
+    texts: Utf8, marked: pa.Array | pa.ChunkedArray, offsets: Array, starts: Array, ends: Array, breaks: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """What `find_words` gave, with the runs of letters in Japanese and Chinese texts cut up; then each word's tag."""
-    segmenters = {code: build() for code, build in (("ja", _japanese), ("zh", _chinese)) if code in languages}
-    pieces, is_cut = np.ones(len(starts), np.int64), np.zeros(len(starts), np.bool_)
-    found: list[tuple[int, Tag]] = []
-    for row, language in enumerate(languages):
-        if language in segmenters:
-            own = slice(offsets[row], offsets[row + 1])
-            runs = [list(_cut(run, segmenters[language])) for run in texts.slices(starts[own], ends[own]).to_pylist()]
-            pieces[own], is_cut[own] = [len(run) for run in runs], True
-            found.extend(word for run in runs for word in run)
-    firsts = offsets_of(pieces)
-    cut = ranges(firsts[:-1][is_cut], pieces[is_cut])
-    sizes, tags = np.repeat(ends - starts, pieces), np.zeros(firsts[-1], np.uint8)
-    sizes[cut], tags[cut] = [size for size, _ in found], [tag for _, tag in found]
-    before = offsets_of(sizes)
-    edges = np.empty((firsts[-1], 2), np.int32)  # laid out as `find_words` does, so that kernels compile once
-    edges[:, 0] = before[:-1] + np.repeat(starts - before[firsts[:-1]], pieces)
-    edges[:, 1] = edges[:, 0] + sizes
-    word_breaks = np.zeros(firsts[-1], np.bool_)
-    word_breaks[firsts[:-1]] = breaks
-    return firsts[offsets], edges[:, 0], edges[:, 1], word_breaks, tags
+    """What `find_words` gave, cut up where the texts' marks say; then each word's tag."""
+    given, marks = Utf8.of(one_chunk(marked).view(pa.large_string())), np.zeros(texts.offsets[-1], np.uint8)
+    marks[np.repeat(np.diff(given.offsets) > 0, np.diff(texts.offsets))] = given.data[: given.offsets[-1]]
+    cuts = np.flatnonzero(marks >= _BEGINS)
+    low, high = np.searchsorted(cuts, starts, "right"), np.searchsorted(cuts, ends)
+    firsts = offsets_of(high - low + 1)
+    # Laid out as `find_words` does, so that kernels compile once.
+    edges, is_first = np.empty((firsts[-1], 2), np.int32), np.zeros(firsts[-1], np.bool_)
+    is_first[firsts[:-1]] = True
+    edges[~is_first, 0] = cuts[ranges(low, high - low)]
+    edges[:-1, 1] = edges[1:, 0]
+    edges[firsts[:-1], 0], edges[firsts[1:] - 1, 1] = starts, ends
+    is_first[firsts[:-1]] = breaks
+    return firsts[offsets], edges[:, 0], edges[:, 1], is_first, marks[edges[:, 1] - 1] & ~_BEGINS

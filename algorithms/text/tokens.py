@@ -11,7 +11,7 @@ from keymatch.algorithms.hashing import KeyIndex, span_keys, string_keys
 from keymatch.algorithms.text.languages import ELIDING
 from keymatch.algorithms.text.lexicon import Lexicon
 from keymatch.algorithms.text.scanning import find_words
-from keymatch.algorithms.text.segmenting import SEGMENTED, segment_words
+from keymatch.algorithms.text.segmenting import SEGMENTED, cut_words, mark_words
 
 _LEXICON = Lexicon()
 
@@ -49,12 +49,14 @@ class Tokens:
         return self.texts.slices(self.starts[first], self.ends[last])
 
 
-def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> Tokens:
+def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str], marks: pa.Array | None = None) -> Tokens:
+    """`marks` are what `mark_words` gives for these texts, if that is at hand."""
     utf8 = Utf8.of(texts)
     offsets, starts, ends, breaks = find_words(utf8, np.array([code in ELIDING for code in languages], np.bool_))
     tags = None
     if not SEGMENTED.keys().isdisjoint(languages):
-        offsets, starts, ends, breaks, tags = segment_words(utf8, languages, offsets, starts, ends, breaks)
+        marks = mark_words(texts, languages) if marks is None else marks
+        offsets, starts, ends, breaks, tags = cut_words(utf8, marks, offsets, starts, ends, breaks)
     codes = pa.array(languages, pa.string())
     keys = np.empty(len(starts), np.uint64)
     span_keys(utf8.data, starts, ends, offsets, string_keys(codes), keys)

@@ -1,25 +1,24 @@
 """One call's arguments → settings, locations and the inputs that are in memory."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from keymatch.functions.inputs import location_of, refuse_if_path, table_of, words_of
 from keymatch.functions.results import Tables
+from keymatch.functions.small import SmallCorpus, read_rows, read_small
 from keymatch.quiet import quiet_beam
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.options import Group, is_path, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.tables.corpus import PAIRS
 from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
-from keymatch.transforms.reading.columns import Wanted, wanted_in
-from keymatch.transforms.reading.records import BATCH_BYTES
-
-if TYPE_CHECKING:
-    from keymatch.functions.direct import SmallCorpus
+from keymatch.transforms.reading.columns import wanted_in
+from keymatch.transforms.reading.typed import wanted_columns
 
 _WORD_LISTS = ("stop_words", "black_list", "white_list")
+_OPTIONAL = ("query_id", "rank")
 _SIDE_TABLES = {
     "pinned": PAIRS,
     "forbidden": PAIRS,
@@ -36,7 +35,11 @@ class Call:
     def __init__(self, given: dict[str, Any]) -> None:
         self._given = dict(given)
         self._held: dict[str, pa.Table | list[str]] = {}
+        self._collections: list[Collection] = []
+        self._has_files = False
         self.reading = self.settings(ReadSettings)
+        if given.get("ntcir") and given.get("output") is None:
+            raise UsageError("ntcir writes a file, so it needs output")
 
     def settings(self, group: type[Group]) -> Group:
         paths = [field.name for field in dataclasses.fields(group) if is_path(field)]
@@ -48,8 +51,10 @@ class Call:
         if (location := location_of(value)) is not None:
             if not location or "\n" in location or len(location.encode(errors="replace").rpartition(b"/")[2]) > 255:
                 raise UsageError(f"{name}: a plain string is a path here, and this is none; pass texts as a list")
+            self._has_files = True
             return location
-        collection = self._collection(name, **properties)
+        collection = self.reading.applied_to(Collection(name.removesuffix("s"), f"<{name}>", **properties))
+        self._collections.append(collection)
         return self._hold(name, table_of(name, value, wanted_in(collection), row_numbers=not collection.id_column))
 
     def both_sides(self, group: str | None) -> tuple[str, str]:
@@ -78,16 +83,18 @@ class Call:
     def word_lists(self) -> dict[str, list[str]]:
         return {name: self._held[f"<{name}>"] for name in _WORD_LISTS if f"<{name}>" in self._held}
 
-    def small_corpus(self) -> "SmallCorpus | None":
-        """The documents, if they are one batch at most and the call needs no file."""
-        from keymatch.functions.direct import read_small
+    def side_tables(self) -> dict[str, pa.Table]:
+        held = {name: schema for name, schema in _SIDE_TABLES.items() if f"<{name}>" in self._held}
+        return {
+            name: read_rows(f"<{name}>", self._held[f"<{name}>"], wanted_columns(schema, _OPTIONAL), schema)
+            for name, schema in held.items()
+        }
 
-        files = [name for name in (*_WORD_LISTS, "frequencies") if self._given.get(name) is not None]
-        is_in_memory = all(self._side_input(name) in self._held for name in files) and "<documents>" in self._held
-        if not is_in_memory or self._given.get("output") is not None or self._given.get("beam_options"):
+    def small_corpus(self) -> SmallCorpus | None:
+        """The collections, if they are small and the call needs no file. Comes after all inputs and settings."""
+        if self._has_files or self._given.get("output") is not None or self._given.get("beam_options"):
             return None
-        table: pa.Table = self._held["<documents>"]
-        return read_small(table, self._collection("documents"), self.reading) if table.nbytes <= BATCH_BYTES else None
+        return read_small({one: self._held[one.location] for one in self._collections}, self.reading)
 
     def run(self, pipeline: str, *arguments: Any) -> Tables:
         """Runs what `job(*arguments)` of the pipeline's module returns."""
@@ -98,19 +105,15 @@ class Call:
             raise UsageError('beam_options must be a list of strings, such as ["--runner=FlinkRunner"]')
         if not isinstance(overwrite := self._given.get("overwrite", False), bool):
             raise UsageError("overwrite must be true or false")
-        if self._given.get("ntcir") and output is None:
-            raise UsageError("ntcir writes a file, so it needs output")
         with quiet_beam():
             from keymatch.functions.graphs import run_graph
 
             return run_graph(pipeline, arguments, self._held, output, overwrite, tuple(options))
 
-    def _collection(self, name: str, **properties: Any) -> Collection:
-        return self.reading.applied_to(Collection(name.removesuffix("s"), f"<{name}>", **properties))
-
     def _side_input(self, name: str) -> str:
         value = self._given[name]
         if (location := location_of(value)) is not None:
+            self._has_files = True
             return location
         if f"<{name}>" in self._held:  # An iterator can be read only once.
             return f"<{name}>"
@@ -118,8 +121,7 @@ class Call:
             return self._hold(name, words_of(name, value))
         if name not in _SIDE_TABLES:
             raise UsageError(f"{name} must be a path")
-        wanted = [Wanted(column, [[column]], column not in ("query_id", "rank")) for column in _SIDE_TABLES[name].names]
-        return self._hold(name, table_of(name, value, wanted))
+        return self._hold(name, table_of(name, value, wanted_columns(_SIDE_TABLES[name], _OPTIONAL)))
 
     def _hold(self, name: str, value: pa.Table | list[str]) -> str:
         self._held[f"<{name}>"] = value

@@ -1,63 +1,49 @@
-"""`concepts` and `summarize` on a few texts in memory: the pipeline's functions, called in turn without Beam."""
+"""Each job on a small corpus in memory: the pipeline's functions, called in turn without Beam."""
 
 import functools
-from collections import Counter
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from keymatch.algorithms.text.frequencies import Frequencies, count_frequencies
-from keymatch.algorithms.text.terms import Stems, Terms
-from keymatch.algorithms.text.tokens import Tokens, tokenize
+from keymatch.algorithms.text.terms import Terms, stems_of
+from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
+from keymatch.functions.small import SmallCorpus
 from keymatch.schemas.settings.concepts import ConceptSettings
-from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, AuditSettings, LinkSettings, SearchSettings
+from keymatch.schemas.settings.subtopics import SubtopicSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 from keymatch.schemas.tables.corpus import DOCUMENT_FREQUENCIES
-from keymatch.transforms.reading.columns import choose, wanted_in
-from keymatch.transforms.reading.records import (
-    POSITION,
-    PROBLEM,
-    SOURCE,
-    check_language,
-    commonest_language,
-    conformed,
-    schema_of,
-    sort_out,
-)
 
 
-class SmallCorpus(NamedTuple):
-    ids: pa.ChunkedArray
-    tokens: Tokens
-    language: str
-    rejects: pa.Table
+def matches_of(
+    corpus: SmallCorpus,
+    pairs: Mapping[str, pa.Table],
+    search: SearchSettings,
+    links: LinkSettings,
+    audit: AuditSettings | None = None,
+) -> Tables:
+    from keymatch.algorithms.matching.one_batch import Candidates, Side
+    from keymatch.algorithms.matching.outcome import choose_matching
+
+    documents, abstracts = map(Side, corpus.records, corpus.tokens)
+    limit, claim_equal_ids = search.key_concepts or DEFAULT_KEY_CONCEPTS, bool(audit) and "links" not in pairs
+    found = Candidates(documents, abstracts, limit, pairs, claim_equal_ids)
+    outcome = choose_matching(*found.edges(links.complete), found.rosters, found.constraints, links, audit=bool(audit))
+    counts = outcome.counts | {"documents": len(documents.records), "abstracts": len(abstracts.records)}
+    tables, terms = outcome.tables | found.tables, functools.partial(stems_of, documents.tokens)
+    return _tables("audit" if audit else "match", corpus, tables, terms, counts, **outcome.facts)
 
 
-def read_small(table: pa.Table, collection: Collection, settings: ReadSettings) -> SmallCorpus | None:
-    """None for input that is refused, so that the pipeline says why."""
-    check_language(settings.language)
-    columns = {role: table[place] for role, place in choose(wanted_in(collection), table.column_names).items()}
-    columns[SOURCE], columns[POSITION] = pa.repeat(collection.location, len(table)), np.arange(1, len(table) + 1)
-    columns[PROBLEM] = pa.nulls(len(table), pa.string())
-    texts, rejects = sort_out(conformed(pa.table(columns), schema_of(collection)), collection, settings.language)
-    tolerated = 0 if settings.strict else settings.tolerated_rejects(len(table))
-    if not len(texts) or len(rejects) > tolerated or len(pc.unique(texts["id"])) < len(texts):
-        return None
-    language = commonest_language(Counter(texts["language"].drop_null().to_pylist()))
-    tokens = tokenize(texts["text"], texts["language"].fill_null(language).to_pylist())
-    return SmallCorpus(texts["id"], tokens, language, rejects)
-
-
-def concepts_of(corpus: SmallCorpus, settings: ConceptSettings, lists: dict[str, list[str]]) -> Tables:
+def concepts_of(corpus: SmallCorpus, lists: Mapping[str, list[str]], settings: ConceptSettings) -> Tables:
     from keymatch.algorithms.concepts.extraction import extract_concepts
     from keymatch.algorithms.concepts.lists import WordLists
 
-    stems = Stems()(corpus.tokens)
-    concepts = extract_concepts(corpus.ids, corpus.tokens, settings, Frequencies.of(stems), WordLists(**lists))
+    (records,), (tokens,) = corpus.records, corpus.tokens
+    stems = stems_of(tokens)
+    concepts = extract_concepts(records["id"], tokens, settings, Frequencies.of(stems), WordLists(**lists))
     return _tables("concepts", corpus, {"concepts": concepts}, lambda: stems)
 
 
@@ -65,13 +51,42 @@ def summaries_of(corpus: SmallCorpus, scoring: ScoreSettings, summary: SummarySe
     from keymatch.algorithms.sentences.summaries import summarize
     from keymatch.algorithms.sentences.terms import TermDefinition
 
-    terms = functools.partial(TermDefinition(scoring.terms, scoring.sentence_per_line), corpus.tokens)
-    return _tables("summarize", corpus, summarize(corpus.ids, corpus.tokens, scoring, summary), terms)
+    (records,), (tokens,) = corpus.records, corpus.tokens
+    terms = functools.partial(TermDefinition(scoring.terms, scoring.sentence_per_line), tokens)
+    return _tables("summarize", corpus, summarize(records["id"], tokens, scoring, summary), terms)
 
 
-def _tables(job: str, corpus: SmallCorpus, tables: dict[str, pa.Table], terms: Callable[[], Terms]) -> Tables:
-    def frequencies() -> pa.Table:
-        return count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES).sort_by("term")
+def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], settings: SubtopicSettings) -> Tables:
+    from keymatch.algorithms.subtopics.hits import choose_hits, find_hits
+    from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with
+    from keymatch.algorithms.subtopics.queries import plan_queries
 
-    loaders = {name: table.slice for name, table in (tables | {"rejects": corpus.rejects}).items()}
-    return Tables(loaders | {"document_frequencies": frequencies}, {"job": job, "language": corpus.language})
+    (records,), (tokens,) = corpus.records, corpus.tokens
+    catalog, frequencies = records.drop_columns("text"), Frequencies.of(stems_of(tokens))
+    plan, unused = plan_queries(settings, resources, [catalog])
+    hits, rejects = find_hits(plan, catalog, lambda: (tokens, frequencies))
+    best = choose_hits(plan, [hits])
+    queries = queries_with(plan.queries, best["query"].to_numpy(), best["row"].to_numpy())
+    tables = mine_subtopics(queries, catalog["id"].to_pylist(), tokens, settings, frequencies)
+    return _tables("subtopics", corpus, tables | {"rejects": rejects}, None, {"unused_resource_rows": unused})
+
+
+def _tables(
+    job: str,
+    corpus: SmallCorpus,
+    tables: dict[str, pa.Table],
+    terms: Callable[[], Terms] | None,
+    counts: dict[str, int] | None = None,
+    **facts: Any,
+) -> Tables:
+    """`terms` are those of `document_frequencies`, which is counted only if it is asked for."""
+    rejects = pa.concat_tables([corpus.rejects, tables.get("rejects", corpus.rejects[:0])])
+    ids = corpus.records[0]["id"]
+    loaders: dict[str, Callable[[], pa.Table]] = {
+        name: functools.partial(in_order, table, ids) for name, table in (tables | {"rejects": rejects}).items()
+    }
+    if terms:
+        loaders["document_frequencies"] = lambda: in_order(
+            count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES), ids
+        )
+    return Tables(loaders, {"job": job, "language": corpus.language, **facts, "counts": corpus.counts | (counts or {})})

@@ -13,11 +13,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
 from keymatch.algorithms.arrays import one_chunk
+from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
 from keymatch.pipelines.runners import is_local_run, pipeline_options
 from keymatch.pipelines.running import run_job
@@ -113,17 +113,11 @@ class _Result:
     scratch: _Scratch
 
     def read(self, name: str) -> pa.Table:
-        """In an order that does not depend on the files: that of the documents in memory, or else of the ids."""
         if read_manifest(self.output)["run_id"] != self.run_id:
             raise InputError(f"{self.output} now holds the result of a later run")
         table = read_table(self.output, name)
-        key = table.column_names[0]
-        if key == "source":
+        if name == "rejects":
             names = {path: name for name, path in self.paths.items()}
-            sources = pa.array([names.get(source, source) for source in table[key].to_pylist()], pa.string())
-            return table.set_column(0, table.field(0), sources).sort_by([(key, "ascending"), ("position", "ascending")])
-        if key in ("document_id", "query_id"):
-            is_known = key == "document_id" and self.document_ids is not None
-            ids = self.document_ids if is_known else pc.unique(table[key]).sort()
-            return table.take(pc.sort_indices(pc.index_in(table[key], ids)))
-        return table.sort_by(key) if key == "term" else table
+            sources = pa.array([names.get(source, source) for source in table["source"].to_pylist()], pa.string())
+            table = table.set_column(0, table.field(0), sources)
+        return in_order(table, self.document_ids)

@@ -11,7 +11,7 @@ from keymatch.functions.results import Tables, handed_out
 from keymatch.schemas.errors import KeymatchError, RejectsWarning
 from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
-from keymatch.schemas.settings.subtopics import SubtopicSettings
+from keymatch.schemas.settings.subtopics import SubtopicSettings, search_results
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 
 if TYPE_CHECKING:
@@ -74,8 +74,13 @@ def match(call: "Call") -> Tables:
 
     Each input is a path, a list of texts, a dict from id to text, or a table or frame. A plain string is a path.
     """
-    settings = call.settings(SearchSettings), call.settings(PaperSettings), call.settings(LinkSettings)
-    return call.run("match", *call.both_sides(settings[0].group_by), call.reading, *settings)
+    from keymatch.functions.direct import matches_of
+
+    search, paper, links = call.settings(SearchSettings), call.settings(PaperSettings), call.settings(LinkSettings)
+    sides = call.both_sides(search.group_by)
+    if paper.preset is None and (small := call.small_corpus()):
+        return matches_of(small, call.side_tables(), search, links)
+    return call.run("match", *sides, call.reading, search, paper, links)
 
 
 @_function(signatures.Audit, "audit")
@@ -84,8 +89,12 @@ def audit(call: "Call") -> Tables:
 
     The inputs are those of `match`. Without `links`, equal ids, or equal places in two lists, are the claimed pairs.
     """
+    from keymatch.functions.direct import matches_of
+
     search, claims = call.settings(SearchSettings), call.settings(AuditSettings)
     sides = call.both_sides(search.group_by)
+    if small := call.small_corpus():
+        return matches_of(small, call.side_tables(), search, LinkSettings(), claims)
     return call.run("match", *sides, call.reading, search, PaperSettings(), LinkSettings(), claims)
 
 
@@ -97,10 +106,10 @@ def concepts(call: "Call") -> Tables:
     """
     from keymatch.functions.direct import concepts_of
 
-    settings, documents = call.settings(ConceptSettings), call.texts()
+    settings, files, documents = call.settings(ConceptSettings), call.settings(ConceptFiles), call.texts()
     if small := call.small_corpus():
-        return concepts_of(small, settings, call.word_lists())
-    return call.run("concepts", documents, call.reading, settings, call.settings(ConceptFiles))
+        return concepts_of(small, call.word_lists(), settings)
+    return call.run("concepts", documents, call.reading, settings, files)
 
 
 @_function(signatures.Summarize, "summaries")
@@ -124,5 +133,10 @@ def subtopics(call: "Call") -> Tables:
     `queries` is one query, a list of them, a dict from id to query, a table or frame, or a `pathlib.Path`.
     `documents` is as for `match`.
     """
-    queries, documents = call.queries(), call.collection("documents", extra_columns=("query_id", "rank"))
-    return call.run("subtopics", queries, documents, call.reading, call.settings(SubtopicSettings))
+    from keymatch.functions.direct import subtopics_of
+
+    queries, settings = call.queries(), call.settings(SubtopicSettings)
+    documents = call.collection("documents", **search_results(has_queries=queries is not None))
+    if small := call.small_corpus():
+        return subtopics_of(small, call.side_tables(), settings)
+    return call.run("subtopics", queries, documents, call.reading, settings)

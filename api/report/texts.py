@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from keymatch.algorithms.review.marking import phrases_of, texts_in
 from keymatch.report.subject import Row, Subject, shortened, titles_of
 from keymatch.schemas.settings.report import TEXTS_SHOWN
+from keymatch.schemas.settings.subtopics import search_results
 
 _TEXT_BYTES = 60_000
 _SENTENCES, _SENTENCE_LENGTH, _TERMS = 500, 3000, 12
@@ -125,9 +126,9 @@ def subtopics(subject: Subject) -> Row:
 
 def _snippets(subject: Subject, ids: Iterable[str]) -> dict[tuple[str | None, str], str]:
     """By query and id, since a search result's text may depend on the query; a corpus's texts have no query."""
-    within = "query_id" if "queries" in subject.manifest["inputs"] else None
-    records = subject.records("document", ids, extra_columns=("query_id",), unique_within=within)
+    has_queries = "queries" in subject.manifest["inputs"]
+    records = subject.records("document", ids, **search_results(has_queries))
     return {
-        (record["query_id"] if within else None, record["id"]): shortened(record["text"], _SNIPPET)
+        (record["query_id"] if has_queries else None, record["id"]): shortened(record["text"], _SNIPPET)
         for record in records
     }

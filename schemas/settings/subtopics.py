@@ -1,6 +1,7 @@
 """Settings of `keymatch subtopics`."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from keymatch.schemas.settings.options import Settings, option
 
@@ -25,3 +26,8 @@ class SubtopicSettings(Settings):
     suggestions: str | None = option(None, "suggested queries: query_id, suggestion, rank", metavar="FILE")
     dimensions: str | None = option(None, "query dimensions: query_id, dimension, item", metavar="FILE")
     ntcir: bool = option(False, f"also write the result as an IMine run, OUT/{NTCIR_RUN}")
+
+
+def search_results(has_queries: bool) -> dict[str, Any]:
+    """What the documents' Collection takes. A lone query is always searched for, so then no id may recur."""
+    return {"extra_columns": ("query_id", "rank"), "unique_within": "query_id" if has_queries else None}

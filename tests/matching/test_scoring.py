@@ -44,7 +44,7 @@ def keys_of(labels):
 
 def prepare(documents, abstracts):
     stream, abstract_stream = Stream.of(tokens_of(*documents)), Stream.of(tokens_of(*abstracts))
-    background = Background.of(stream, abstract_stream)
+    background = Background.of(stream, abstract_stream, len(stream) + len(abstract_stream))
     return stream, TermBags.of(stream), background, AbstractTerms.of(abstract_stream, background, 2)
 
 

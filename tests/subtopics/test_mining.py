@@ -5,8 +5,9 @@ import random
 import pyarrow as pa
 import pytest
 
+from keymatch.algorithms.subtopics.hits import best_hits, closest_matches
 from keymatch.algorithms.subtopics.mining import Query, mine_subtopics
-from keymatch.algorithms.subtopics.retrieval import best_hits, closest_matches, retrieve
+from keymatch.algorithms.subtopics.retrieval import retrieve
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.schemas.settings.subtopics import SubtopicSettings

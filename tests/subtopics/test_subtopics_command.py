@@ -6,7 +6,8 @@ import pytest
 from keymatch.algorithms.subtopics.queries import plan_queries
 from keymatch.cli import main
 from keymatch.schemas.errors import InputError
-from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
+from keymatch.schemas.settings.subtopics import SubtopicSettings
+from keymatch.schemas.tables.subtopics import QUERIES, SUGGESTIONS
 from support import EXAMPLES, rows_of, write_jsonl
 
 QUERIES_FILE, DOCUMENTS, GOLD = (str(EXAMPLES / f"subtopics/{name}.jsonl") for name in ("queries", "documents", "gold"))
@@ -109,4 +110,5 @@ def test_queries_come_from_exactly_one_place(inputs, tmp_path, capsys):
 def test_bad_queries_are_named(queries, message):
     table = pa.Table.from_pylist([{"id": id_, "query": text} for id_, text in queries], QUERIES)
     with pytest.raises(InputError, match=message):
-        plan_queries(table, pa.Table.from_pylist([{"suggestion": "crane hire"}], SUGGESTIONS), DIMENSIONS.empty_table())
+        suggestions = pa.Table.from_pylist([{"suggestion": "crane hire"}], SUGGESTIONS)
+        plan_queries(SubtopicSettings(), {"queries": table, "suggestions": suggestions}, [])

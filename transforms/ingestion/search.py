@@ -11,19 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, one_chunk
-from keymatch.algorithms.ingestion.edges import Queries, Renumbering, merge_edges, queries_of, strengths_to_beat
+from keymatch.algorithms.ingestion.edges import Queries, Renumbering, merge_edges, strengths_to_beat
 from keymatch.algorithms.ingestion.records import is_in
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex
-from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges, pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.scope import Scope
 from keymatch.schemas.tables.ingest import LINKS
 from keymatch.transforms.ingestion.cache import Cache
 from keymatch.transforms.matching.combine import WIDER_STAGE, FindLeftovers, load_edges
-from keymatch.transforms.matching.roster import Scope, load_rosters, numbers_in
+from keymatch.transforms.matching.roster import load_rosters, numbers_in
 from keymatch.transforms.matching.search import SearchCandidates, SearchInputs, load_index
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.spreading import Spread
@@ -138,7 +138,7 @@ def _load_queries(batches: list[Staged], fresh: Staged, roster: Staged) -> tuple
         numbers = numbers_in(roster, "document", batch)
         rows = np.flatnonzero(flags[numbers])
         parts.append(
-            (*queries_of(unpack(KeyConcepts, batch.read("concepts")), rows), _groups_of(batch)[rows], numbers[rows])
+            (*unpack(KeyConcepts, batch.read("concepts")).queries(rows), _groups_of(batch)[rows], numbers[rows])
         )
     *arrays, numbers = map(np.concatenate, zip(*parts, strict=True))
     return Queries(*arrays), numbers
@@ -199,7 +199,7 @@ def _wider_scope(leftovers: Staged, fresh: Staged, roster: Staged, cache: Cache)
 
 def _merge(fresh: Staged, found: list[Staged], search: str, cache: Cache) -> Result:
     """Forbidden pairs stay in, since a later run may allow them."""
-    edges, shared_concepts = load_edges(found, Constraints(_NONE, _NONE, _NONE))
+    edges, shared_concepts = load_edges(found)
     shared = shared_concepts(np.arange(len(edges.documents)))
     limit = max((part.facts["candidates"] for part in found), default=FIRST_SEARCH.candidates)
     if not fresh.facts["is_full"]:
@@ -211,5 +211,5 @@ def _merge(fresh: Staged, found: list[Staged], search: str, cache: Cache) -> Res
         shared = pa.chunked_array([one_chunk(shared), one_chunk(before.read("shared")["concepts"])]).take(places[best])
     return Result(
         tables={"edges": pack(edges), "shared": pa.table({"concepts": shared})},
-        facts={"batch": "", "search": search, "candidates": limit, "entry": f"edges/{search}"},
+        facts={"candidates": limit, "entry": f"edges/{search}"},
     )

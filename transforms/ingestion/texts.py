@@ -5,7 +5,6 @@ A segment that loses a record is written again without it, so a deleted text is 
 
 import dataclasses
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.ingestion.records import files_read, files_worth_keeping, is_in, record_digests, revise
 from keymatch.algorithms.matching.roster import SIDES
-from keymatch.algorithms.text.languages import FALLBACK
+from keymatch.algorithms.text.languages import commonest_language
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
 from keymatch.schemas.tables.ingest import CATALOG, FILES
 from keymatch.transforms.ingestion.arrivals import Delivery
@@ -175,7 +174,8 @@ def _plan(
 
     if reason:
         rows = {side.name: len(side.staying) + len(side.entering) for side in sides}
-        language = _commonest_language(tasks, census, store)
+        codes = (_gather(records, ["language"], census, store)["language"].to_pylist() for _, records in tasks)
+        language = commonest_language(itertools.chain.from_iterable(codes))
         basis = {"language": language, "rows": rows, "changed": dict.fromkeys(SIDES, 0)}
     rejects = pa.Table.from_pylist([row for side in sides for row in side.rejects], REJECTS)
     run = {"language": basis["language"], "pass": "full" if reason else "incremental", "full_pass_because": reason}
@@ -207,13 +207,6 @@ def _gather(records: pa.Table, columns: list[str], beside: Staged, store: Store)
         table = _read(origin, columns, beside, store).cast(parts[0].schema)
         parts.append(table if len(wanted) == len(table) else table.take(wanted["row"]))
     return pa.concat_tables(parts)
-
-
-def _commonest_language(tasks: list[tuple[Task, pa.Table]], census: Staged, store: Store) -> str:
-    languages = Counter[str]()
-    for _, records in tasks:
-        languages.update(_gather(records, ["language"], census, store)["language"].drop_null().to_pylist())
-    return min(languages, key=lambda code: (-languages[code], code), default=FALLBACK)
 
 
 def _task_numbers(plan: Staged) -> list[int]:

@@ -1,8 +1,6 @@
 """The steps that see all edges: finding the leftovers, and the final combine."""
 
 import dataclasses
-import itertools
-from collections import Counter
 from collections.abc import Callable
 
 import apache_beam as beam
@@ -10,21 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
-from keymatch.algorithms.matching.candidates import wider_search
-from keymatch.algorithms.matching.constraints import Constraints
-from keymatch.algorithms.matching.decisions import decide
-from keymatch.algorithms.matching.edges import Edges, settled_edges
-from keymatch.algorithms.matching.explanations import Explanations
-from keymatch.algorithms.matching.graph import Graph, pair_codes, pairs_of
+from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.outcome import choose_matching
+from keymatch.algorithms.matching.scope import leftovers
 from keymatch.schemas.settings.match import LinkSettings
-from keymatch.transforms.matching.roster import Scope, load_rosters
+from keymatch.transforms.matching.roster import load_rosters
 from keymatch.transforms.matching.search import SearchCandidates, SearchInputs
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
 WIDER_STAGE = "Searching wider for the rest"
-_EXAMPLES = 3
 
 
 class FindLeftovers(beam.PTransform):
@@ -75,27 +69,15 @@ class ChooseMatching(beam.PTransform):
         return edges | beam.combiners.ToList() | choose
 
 
-def load_edges(parts: list[Staged], constraints: Constraints) -> tuple[Edges, Callable[[Array], pa.Array]]:
-    """The pruned edges, sorted as a Graph's, and a function that reads the shared concepts of some of them."""
-
-    def search_and_batch(part: Staged) -> tuple[str, str]:
-        return part.facts["search"], part.facts["batch"]
-
-    parts = sorted(parts, key=search_and_batch)
-    pruned, places, sizes = [Edges.none()], [np.zeros(0, np.int64)], list[int]()
-    for _, group in itertools.groupby(parts, search_and_batch):
-        shards = list(group)
-        found = [unpack(Edges, part.read("edges")) for part in shards]
-        edges = Edges.concatenate(found)
-        kept = edges.strongest(shards[0].facts["candidates"])
-        pruned.append(edges.take(kept))
-        places.append(sum(sizes) + kept)
-        sizes += [len(part.documents) for part in found]
-    edges = Edges.concatenate(pruned)
-    del pruned
-    order = edges.distinct()
-    order = order[~np.isin(pair_codes(edges.documents, edges.abstracts)[order], constraints.forbidden)]
-    place_of, part_offsets = np.concatenate(places)[order], offsets_of(np.array(sizes, np.int64))
+def load_edges(parts: list[Staged], forbidden: Array | None = None) -> tuple[Edges, Callable[[Array], pa.Array]]:
+    """The edges, sorted as a Graph's, and a function that reads the shared concepts of some of them."""
+    # Where two wider searches found a pair, their edges differ only in `strengths`, which no later step reads.
+    found = [unpack(Edges, part.read("edges")) for part in parts]
+    edges = Edges.concatenate([Edges.none(), *found])
+    place_of, part_offsets = (
+        edges.distinct(forbidden),
+        offsets_of(np.array([len(part.documents) for part in found], int)),
+    )
 
     def shared_concepts(wanted: Array) -> pa.Array:
         wanted_places, back = np.unique(place_of[wanted], return_inverse=True)
@@ -109,42 +91,19 @@ def load_edges(parts: list[Staged], constraints: Constraints) -> tuple[Edges, Ca
         ]
         return pa.chunked_array(lists, pa.list_(pa.string())).take(back)
 
-    return edges.take(order), shared_concepts
+    return edges.take(place_of), shared_concepts
 
 
 def _find_leftovers(roster: Staged, parts: list[Staged], last: bool) -> Result:
-    (documents, abstracts), constraints = load_rosters(roster)
-    edges = load_edges(parts, constraints)[0]
-    graph = Graph(edges.documents, edges.abstracts, (len(documents), len(abstracts)))
-    settled = graph.take(settled_edges(graph, edges.evidence, last))
-    left = documents.is_searched, abstracts.is_searched
-    for flags, (items, _), pinned in zip(left, settled.sides(), pairs_of(constraints.pinned), strict=True):
-        flags[items] = flags[pinned] = False
-    reach = wider_search(int(abstracts.is_searched.sum()), int(left[1].sum()), last)
-    return Result(
-        tables={"scope": pack(Scope(*left, np.zeros(0, np.int64)))}, facts={"reach": dataclasses.asdict(reach)}
-    )
+    rosters, constraints = load_rosters(roster)
+    scope, reach = leftovers(load_edges(parts, constraints.forbidden)[0], rosters, constraints, last)
+    return Result(tables={"scope": pack(scope)}, facts={"reach": dataclasses.asdict(reach)})
 
 
 def _choose_matching(
     parts: list[Staged], roster: Staged, settings: LinkSettings, by_paper: bool, audit: bool
 ) -> Result:
     rosters, constraints = load_rosters(roster)
-    edges, shared_concepts = load_edges(parts, constraints)
-    decisions = decide(
-        edges, rosters, pairs_of(constraints.pinned), constraints.claimed_originals(rosters), settings, by_paper
-    )
-    explain = Explanations(decisions, rosters, shared_concepts)
-    outputs = {"matches": explain.matches(), "unmatched": explain.unmatched(), "edges": explain.edges(edges)}
-    confidences = decisions.confidences[decisions.links]
-    counts = Counter(matches=len(confidences), sure_matches=int((confidences >= np.float32(0.99)).sum()))
-    counts.update(f"unmatched_{reason}" for reason in outputs["unmatched"]["reason"].to_pylist())
-    if audit:
-        outputs["audit"] = explain.audit(pairs_of(constraints.claimed))
-        counts.update(outputs["audit"]["verdict"].to_pylist())
-    shown = outputs["audit"].sort_by("confidence") if audit else outputs["matches"]
-    run = {
-        "expected_wrong_matches": round(float((1 - confidences).sum(dtype=np.float64)), 1),
-        "examples": shown[:_EXAMPLES].to_pylist(),
-    }
-    return Result(outputs=outputs, facts={"run": run}, counts=dict(counts))
+    edges, shared_concepts = load_edges(parts, constraints.forbidden)
+    outcome = choose_matching(edges, shared_concepts, rosters, constraints, settings, by_paper, audit)
+    return Result(outputs=outcome.tables, facts={"run": outcome.facts}, counts=outcome.counts)

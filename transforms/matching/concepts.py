@@ -5,8 +5,7 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, Utf8
 from keymatch.algorithms.concepts.kx import kx_concepts
-from keymatch.algorithms.concepts.table import concept_table
-from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms, written_concepts
 from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.schemas.settings.match import KxRules
 from keymatch.transforms.frequencies import load_frequencies
@@ -79,9 +78,8 @@ def _extract_phrases(
 
 
 def _result(documents: Staged, stream: Stream, offsets: Array, firsts: Array, sizes: Array, scores: Array) -> Result:
-    texts, lasts = batch_of(documents).read("texts"), firsts + sizes - 1
-    spans = stream.starts[firsts], stream.starts[lasts] + stream.widths[lasts]
-    table = concept_table(texts["id"], Utf8.of(texts["text"]), offsets, *spans, scores)
+    texts = batch_of(documents).read("texts")
+    table = written_concepts(texts["id"], Utf8.of(texts["text"]), stream, offsets, firsts, sizes, scores)
     return Result(
         tables={
             "concepts": pack(KeyConcepts.at(stream, offsets, firsts, sizes, scores)),

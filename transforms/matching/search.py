@@ -8,15 +8,15 @@ import apache_beam as beam
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import offsets_of, one_chunk
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.candidates import AbstractIndex, Reach
 from keymatch.algorithms.matching.edges import Documents, Edges, find_edges
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
-from keymatch.algorithms.matching.overlap import SHOWN_CONCEPTS
+from keymatch.algorithms.matching.overlap import SHOWN_CONCEPTS, concept_lists
+from keymatch.algorithms.matching.scope import Scope
 from keymatch.algorithms.matching.stream import Stream
-from keymatch.transforms.matching.roster import Scope, numbers_in
+from keymatch.transforms.matching.roster import numbers_in
 from keymatch.transforms.matching.statistics import Statistics, load_background
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.spreading import Spread
@@ -143,11 +143,10 @@ def _search(
             found[number] = edges.take(kept), shared[kept]
         del index
     for batch, (edges, shared) in zip(batches, found, strict=True):
-        written = one_chunk(batch.read("written")["concept"]).take(shared[shared >= 0])
-        lists = pa.ListArray.from_arrays(offsets_of((shared >= 0).sum(axis=1)).astype(np.int32), written)
+        lists = concept_lists(batch.read("written")["concept"], shared)
         yield Result(
             tables={"edges": pack(edges), "shared": pa.table({"concepts": lists})},
-            facts={"batch": batch.facts["batch"], "search": scope.name, "candidates": reach.candidates},
+            facts={"candidates": reach.candidates},
         )
 
 

@@ -4,11 +4,9 @@ import dataclasses
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-import numpy as np
-import pyarrow as pa
 
 from keymatch.algorithms.matching.background import Background
-from keymatch.algorithms.matching.roster import group_keys
+from keymatch.algorithms.matching.roster import members_of
 from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.algorithms.text.terms import Stems
 from keymatch.transforms.frequencies import STAGE, AddFrequencies, batch_counts, frequencies_of
@@ -55,15 +53,9 @@ def keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
     else:
         table = TermBags.of(stream, longest).frequencies()
     counts = batch_counts(table, census)
-    members = {
-        "id": texts["id"],
-        "fingerprint": stream.fingerprints,
-        "group": group_keys(texts["group"]),
-        "words": np.diff(stream.offsets),
-    }
     return dataclasses.replace(
         counts,
-        tables={**counts.tables, "stream": pack(stream), "members": pa.table(members)},
+        tables={**counts.tables, "stream": pack(stream), "members": members_of(texts, stream)},
         facts={**counts.facts, "batch": batch.name},
     )
 

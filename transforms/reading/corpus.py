@@ -9,6 +9,8 @@ import apache_beam as beam
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from keymatch.algorithms.text.languages import commonest_language
+from keymatch.algorithms.text.segmenting import SEGMENTED, mark_words
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
@@ -16,7 +18,7 @@ from keymatch.transforms import files
 from keymatch.transforms.reading.batches import read_batches
 from keymatch.transforms.reading.fingerprints import total
 from keymatch.transforms.reading.parts import place
-from keymatch.transforms.reading.records import check_language, commonest_language
+from keymatch.transforms.reading.records import check_language, repeated_ids
 from keymatch.transforms.reading.sources import Split, plan_splits
 from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, read_all
@@ -79,13 +81,30 @@ def _plan_all(collections: tuple[Collection, ...]) -> Iterator[Split]:
 
 
 def load_batch(batch: Staged, census: Staged) -> tuple[pa.Table, Tokens]:
-    """A batch's records and their tokens. A text too short to tell takes the corpus's language."""
+    """A batch's records and their tokens."""
+    texts = load_texts(batch, census)
+    return texts, tokens_in(texts)
+
+
+def load_texts(batch: Staged, census: Staged) -> pa.Table:
+    """A batch's records, ready for `tokens_in`. A text too short to tell takes the corpus's language."""
     texts = batch.read("texts")
-    return texts, tokenize(texts["text"], texts["language"].fill_null(census.facts["language"]).to_pylist())
+    languages = texts["language"].fill_null(census.facts["language"])
+    texts = texts.set_column(texts.column_names.index("language"), "language", languages)
+    if SEGMENTED.keys().isdisjoint(languages.unique().to_pylist()):
+        return texts.append_column("marks", pa.nulls(len(texts), pa.large_binary()))
+    # Whichever stage comes first segments the texts for all.
+    name = f"marks-{census.facts['language']}"
+    marks = batch.read_or_add(name, lambda: pa.table({"marks": mark_words(texts["text"], languages.to_pylist())}))
+    return texts.append_column("marks", marks["marks"])
+
+
+def tokens_in(texts: pa.Table) -> Tokens:
+    return tokenize(texts["text"], texts["language"].to_pylist(), texts["marks"])
 
 
 def _take_census(collections: tuple[Collection, ...], batches: list[Staged], settings: ReadSettings) -> Result:
-    languages = Counter[str]()
+    languages = list[str | None]()
     rows, sizes, fingerprints = {}, {}, {}
     for collection in collections:
         side = collection.side
@@ -93,7 +112,7 @@ def _take_census(collections: tuple[Collection, ...], batches: list[Staged], set
         catalog = read_all(own, "catalog")
         _check_rejects(collection, own, len(catalog), settings)
         _check_ids(collection, catalog)
-        languages.update(catalog["language"].drop_null().to_pylist())
+        languages += catalog["language"].to_pylist()
         rows[side], sizes[side] = len(catalog), sum(batch.facts["bytes"] for batch in own)
         fingerprints[side] = {
             kind: total(batch.facts["fingerprint"][kind] for batch in own) for kind in ("files", "texts")
@@ -123,11 +142,8 @@ def _check_rejects(collection: Collection, batches: list[Staged], used: int, set
 
 
 def _check_ids(collection: Collection, catalog: pa.Table) -> None:
-    key = ["id", *filter(None, [collection.unique_within])]
-    counts = catalog.group_by(key, use_threads=False).aggregate([([], "count_all")])
-    repeats = counts.filter(pc.greater(counts["count_all"], 1))
-    if len(repeats):
-        (repeat,) = repeats.sort_by([(name, "ascending") for name in key]).slice(0, 1).select(key).to_pylist()
+    if len(repeats := repeated_ids(catalog, collection)):
+        (repeat,) = repeats.sort_by([(name, "ascending") for name in repeats.column_names])[:1].to_pylist()
         same = catalog.filter(pc.equal(catalog["id"], repeat["id"])).sort_by(_BY_PLACE).to_pylist()
         places = [place(row["source"], row["position"]) for row in same if repeat.items() <= row.items()]
         others = f" ({len(repeats):,} ids repeat)" if len(repeats) > 1 else ""

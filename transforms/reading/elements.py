@@ -23,6 +23,7 @@ from keymatch.transforms.reading.records import (
     array_of,
     check_language,
 )
+from keymatch.transforms.spreading import Only
 from keymatch.transforms.staging import Result, Workspace
 from keymatch.transforms.steps import Step
 
@@ -62,7 +63,7 @@ class _ReadElements(beam.PTransform):
     def expand(self, elements: beam.PCollection) -> beam.PCollection:
         groups = elements | beam.BatchElements(BATCH_BYTES, BATCH_BYTES, element_size_fn=_size)
         # The job needs a batch even if there is no element.
-        groups = (groups, elements.pipeline | beam.Create([[]])) | beam.Flatten()
+        groups = (groups, elements.pipeline | Only([])) | beam.Flatten()
         return groups | beam.Map(_bundle, self.collection) | self.read
 
 

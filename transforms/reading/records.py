@@ -1,6 +1,6 @@
 """Any reader's columns → clean texts and rejects. Like `columns`, it works without Beam and without files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.reading.markup import strip_all_markup
-from keymatch.algorithms.text.languages import FALLBACK, detect_languages, language_code
+from keymatch.algorithms.text.languages import detect_languages, language_code
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
@@ -140,10 +140,15 @@ def _languages(table: pa.Table, language: str | None) -> pa.Array:
     return pa.array(codes, pa.string())
 
 
+def repeated_ids(texts: pa.Table, collection: Collection) -> pa.Table:
+    """Each with its value of `unique_within`."""
+    key = ["id", *filter(None, [collection.unique_within])]
+    if len(pc.unique(texts["id"])) == len(texts):  # Grouping would load Arrow's query engine.
+        return texts.select(key)[:0]
+    counts = texts.group_by(key, use_threads=False).aggregate([([], "count_all")])
+    return counts.filter(pc.greater(counts["count_all"], 1)).select(key)
+
+
 def check_language(language: str | None) -> None:
     if language and not language_code(language):
         raise UsageError(f"--language {language} is not a supported language")
-
-
-def commonest_language(counts: Mapping[str, int]) -> str:
-    return min(counts, key=lambda code: (-counts[code], code), default=FALLBACK)

@@ -1,0 +1,66 @@
+"""The default method's stages in turn, for collections that are one batch each."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from keymatch.algorithms.arrays import Array, one_chunk
+from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, Reach
+from keymatch.algorithms.matching.constraints import resolve_constraints
+from keymatch.algorithms.matching.edges import Documents, Edges, find_edges
+from keymatch.algorithms.matching.graph import pairs_of
+from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms, written_concepts
+from keymatch.algorithms.matching.overlap import SHOWN_CONCEPTS, concept_lists
+from keymatch.algorithms.matching.roster import Roster, members_of, searched_texts
+from keymatch.algorithms.matching.scope import Scope, first_scope, leftovers
+from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.text.tokens import Tokens
+from keymatch.schemas.tables.corpus import PAIRS
+
+
+class Side(NamedTuple):
+    records: pa.Table  # `id` and `group`
+    tokens: Tokens
+
+
+class Candidates:
+    """The arguments after `limit`, the number of key-concepts, are those of `resolve_constraints`."""
+
+    def __init__(
+        self, documents: Side, abstracts: Side, limit: int, named: Mapping[str, pa.Table], claim_equal_ids: bool = False
+    ) -> None:
+        streams = Stream.of(documents.tokens), Stream.of(abstracts.tokens)
+        members = members_of(documents.records, streams[0]), members_of(abstracts.records, streams[1])
+        pinned = named.get("pinned", PAIRS.empty_table())
+        rosters, numbers = zip(*map(Roster.of, members, map(one_chunk, pinned.columns)), strict=True)
+        self.rosters = rosters[0], rosters[1]
+        sources = {name: f"<{name}>" for name in named}
+        self.constraints, self.tables = resolve_constraints(named, sources, self.rosters, claim_equal_ids)
+
+        self._background = Background.of(*streams, searched_texts(self.rosters))
+        best = best_terms(streams[0], TermBags.of(streams[0]), self._background.documents, limit)
+        self.tables["concepts"] = written_concepts(documents.records["id"], documents.tokens.texts, streams[0], *best)
+        groups = members[0]["group"].to_numpy(), members[1]["group"].to_numpy()
+        self._documents = Documents(streams[0], KeyConcepts.at(streams[0], *best), numbers[0], groups[0])
+        self._abstracts = AbstractTerms.of(streams[1], self._background, 2), numbers[1], groups[1]
+
+    def edges(self, complete: bool) -> tuple[Edges, Callable[[Array], pa.Array]]:
+        """As `choose_matching` takes them."""
+        edges, shared = self._search(first_scope(self.rosters, self.constraints), FIRST_SEARCH)
+        for last in (False, True)[: 1 + complete]:
+            allowed = edges.take(edges.distinct(self.constraints.forbidden))
+            more, more_shared = self._search(*leftovers(allowed, self.rosters, self.constraints, last))
+            edges, shared = Edges.concatenate([edges, more]), np.concatenate([shared, more_shared])
+        order = edges.distinct(self.constraints.forbidden)
+        return edges.take(order), lambda at: concept_lists(self.tables["concepts"]["concept"], shared[order[at]])
+
+    def _search(self, scope: Scope, reach: Reach) -> tuple[Edges, Array]:
+        terms, numbers, groups = self._abstracts
+        rows, columns = np.flatnonzero(scope.document[self._documents.numbers]), np.flatnonzero(scope.abstract[numbers])
+        if not len(rows) or not len(columns):
+            return Edges.none(), np.zeros((0, SHOWN_CONCEPTS), np.int32)
+        index = AbstractIndex(terms.take(columns), numbers[columns], groups[columns], reach)
+        return find_edges(self._documents, rows, index, self._background, pairs_of(scope.required))

@@ -1,0 +1,56 @@
+"""Which items each search covers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.candidates import Reach, wider_search
+from keymatch.algorithms.matching.constraints import Constraints
+from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.evidence import likelihood_score
+from keymatch.algorithms.matching.graph import Graph, pairs_of
+from keymatch.algorithms.matching.roster import Rosters
+
+_CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
+_WELL_COVERED = 0.7
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A flag per item number, and the `pair_codes` that get an edge in any case."""
+
+    document: Array
+    abstract: Array
+    required: Array
+
+
+def first_scope(rosters: Rosters, constraints: Constraints) -> Scope:
+    required = constraints.required(rosters)
+    searched = rosters[0].is_searched, rosters[1].is_searched
+    for flags, items in zip(searched, pairs_of(required), strict=True):
+        flags[items] = True
+    return Scope(*searched, required)
+
+
+def leftovers(edges: Edges, rosters: Rosters, constraints: Constraints, last: bool) -> tuple[Scope, Reach]:
+    """The items that have no clear partner yet, and how wide the search among them can go."""
+    documents, abstracts = rosters
+    graph = Graph(edges.documents, edges.abstracts, (len(documents), len(abstracts)))
+    settled = graph.take(_settled_edges(graph, edges.evidence, last))
+    left = documents.is_searched, abstracts.is_searched
+    for flags, (items, _), pinned in zip(left, settled.sides(), pairs_of(constraints.pinned), strict=True):
+        flags[items] = flags[pinned] = False
+    return Scope(*left, np.zeros(0, np.int64)), wider_search(int(abstracts.is_searched.sum()), int(left[1].sum()), last)
+
+
+def _settled_edges(graph: Graph, evidence: Array, last: bool) -> Array:
+    """Marks the edges so far ahead of their rivals that their ends need no wider search.
+
+    Before the `last` search any lead will do, which leaves so few items that nearly all their pairs get scored.
+    """
+    scores = likelihood_score(evidence)
+    rivals = np.maximum(*graph.rival_weights(scores))
+    if last:
+        return rivals < scores
+    return (rivals < _CLEAR_LEAD * scores) & (evidence["rarity_found"] > _WELL_COVERED)

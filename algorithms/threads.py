@@ -1,0 +1,24 @@
+"""Threads for work that releases the GIL."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Beam's workers may each call `in_threads`, and more threads than this would only queue for the GIL.
+_MOST_THREADS = 8
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """No thread outlives the call, so that the process can still be forked."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
+        return list(threads.map(work, items))
