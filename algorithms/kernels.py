@@ -7,7 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import caching, cgutils, types
+from numba.core.runtime import nrt
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,11 +18,20 @@ unsigned: Any = np.uint64
 signed: Any = np.int64
 
 
+class _Cache(caching.FunctionCache):
+    """Loads machine code without first setting up numba's compiler, which takes a third of a second per process."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        nrt.rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compiles on first use, keeps the machine code on disk, and releases the GIL."""
     compiled = numba.njit(function, nogil=True, error_model="numpy")
     with suppress(RuntimeError):  # No writable cache folder, as in some containers: compile in each process.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

@@ -107,7 +107,7 @@ def time_combine(pairs, items):
         parts, roster = stage_graph(pairs, items, workspace)
         del pairs
         started = time.perf_counter()
-        result = Staged.store(workspace, "result", _choose_matching(parts, roster, LinkSettings(), False, False))
+        result = Staged.store(workspace, "result", _choose_matching(roster, parts, LinkSettings(), False, False))
         seconds, gigabytes = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         print(f"{result.outputs}: {seconds:.1f} s, {gigabytes:.2f} GB at the process's peak")
 

@@ -4,7 +4,6 @@ import argparse
 import functools
 import graphlib
 import itertools
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +20,8 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
+from keymatch.algorithms.threads import cores
+from keymatch.pipelines.threaded import ThreadRunner
 from keymatch.schemas.errors import UsageError
 
 _LOCAL = {"direct", "fnapi", "switchingdirect"}
@@ -51,16 +52,13 @@ def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
     options = PipelineOptions(arguments)
     testing = options.view_as(TestOptions)
     testing.dry_run = str(testing.dry_run).lower() != "false"
-    if runner_name(options) in _LOCAL:
-        # DirectRunner would download Prism and open ports. This runner's threads share the process, and the kernels
-        # release the GIL, so they use all cores.
-        options.view_as(StandardOptions).runner = "FnApiRunner"
-        direct = options.view_as(DirectOptions)
-        if (
-            not any(argument.startswith("--direct_num_workers") for argument in arguments)
-            or not direct.direct_num_workers
-        ):
-            direct.direct_num_workers = _cores()
+    if is_local_run(options):
+        direct, given = options.view_as(DirectOptions), {argument.partition("=")[0] for argument in arguments}
+        if "--direct_num_workers" not in given or not direct.direct_num_workers:
+            direct.direct_num_workers = cores()
+        # Beam's own runner is used on request. Never DirectRunner, which would download Prism and open ports.
+        if any(name.startswith(("--runner", "--direct_")) for name in given - {"--direct_num_workers"}):
+            options.view_as(StandardOptions).runner = "FnApiRunner"
     elif runner_name(options) == "dataflow":
         _check_dataflow(options)
     return options
@@ -90,8 +88,9 @@ class LocalRunner(FnApiRunner):
 
 def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
     """Also hands the options, such as an S3 endpoint, to Beam's file systems."""
+    local = LocalRunner if options.view_as(StandardOptions).runner else ThreadRunner
     try:
-        pipeline = beam.Pipeline(LocalRunner() if is_local_run(options) else None, options)
+        pipeline = beam.Pipeline(local() if is_local_run(options) else None, options)
     except ValueError as error:  # an unknown runner, or options that it refuses
         raise UsageError(" ".join(str(error).split())) from None
     if is_local_run(options):
@@ -108,10 +107,6 @@ def _check_dataflow(options: PipelineOptions) -> None:
     packages = setup.setup_file or setup.extra_packages or setup.requirements_file
     if not packages and not options.view_as(WorkerOptions).sdk_container_image:
         raise UsageError("Dataflow's workers need keymatch: pass --sdk_container_image, or a wheel as --extra_package")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def unknown_options(arguments: Sequence[str]) -> list[str]:

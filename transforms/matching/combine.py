@@ -64,9 +64,10 @@ class ChooseMatching(beam.PTransform):
         self.arguments = {"settings": settings, "by_paper": by_paper, "audit": audit}
 
     def expand(self, edges: beam.PCollection) -> beam.PCollection:
-        roster = beam.pvalue.AsSingleton(self.roster)
-        choose = Step("Choosing the matching", _choose_matching, self.workspace, roster=roster, **self.arguments)
-        return edges | beam.combiners.ToList() | choose
+        parts = beam.pvalue.AsList(edges)
+        return self.roster | Step(
+            "Choosing the matching", _choose_matching, self.workspace, parts=parts, **self.arguments
+        )
 
 
 def load_edges(parts: list[Staged], forbidden: Array | None = None) -> tuple[Edges, Callable[[Array], pa.Array]]:
@@ -101,7 +102,7 @@ def _find_leftovers(roster: Staged, parts: list[Staged], last: bool) -> Result:
 
 
 def _choose_matching(
-    parts: list[Staged], roster: Staged, settings: LinkSettings, by_paper: bool, audit: bool
+    roster: Staged, parts: list[Staged], settings: LinkSettings, by_paper: bool, audit: bool
 ) -> Result:
     rosters, constraints = load_rosters(roster)
     edges, shared_concepts = load_edges(parts, constraints.forbidden)
