@@ -1,5 +1,6 @@
 """Ragged arrays: flat values, cut into rows by `offsets`, as in Arrow's lists and strings."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,6 +51,20 @@ def one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def bytes_of(strings: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
+    """The bytes of strings end to end, without a copy, and their offsets."""
+    array = one_chunk(strings).cast(pa.large_binary())
+    _, offset_buffer, data_buffer = array.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[array.offset : array.offset + len(array) + 1]
+    return np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def views_of(strings: pa.Array | pa.ChunkedArray) -> list[memoryview]:
+    data, offsets = bytes_of(strings)
+    view = data.data
+    return [view[start:end] for start, end in itertools.pairwise(offsets.tolist())]
+
+
 @dataclass(frozen=True)
 class Utf8:
     """Strings as kernels read them."""
@@ -59,17 +74,15 @@ class Utf8:
 
     @classmethod
     def of(cls, strings: pa.Array | pa.ChunkedArray) -> "Utf8":
-        array = one_chunk(strings).cast(pa.large_string())
-        _, offset_buffer, data_buffer = array.buffers()
-        offsets = np.frombuffer(offset_buffer, np.int64)[array.offset : array.offset + len(array) + 1]
-        data = np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]]
-        return cls(np.concatenate([data, np.zeros(_PADDING, np.uint8)]), offsets - offsets[0])
+        data, offsets = bytes_of(strings)
+        return cls(np.concatenate([data, np.zeros(_PADDING, np.uint8)]), offsets)
 
     def slices(self, starts: Array, ends: Array) -> pa.StringArray:
         """The strings between byte positions."""
-        offsets = offsets_of(ends - starts)
+        sizes = np.subtract(ends, starts, dtype=np.int64)
+        offsets = offsets_of(sizes)
         data = np.empty(offsets[-1], np.uint8)
-        _gather(self.data, starts.astype(np.int64), offsets, data)
+        _copy_rows(self.data, starts.astype(np.int64), data, offsets, sizes)
         return pa.LargeStringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(data)).cast(
             pa.string()
         )
@@ -104,51 +117,31 @@ def _count_characters(data: Array, before_block: Array, starts: Array, ends: Arr
 
 
 @kernel
-def _gather(source: Array, starts: Array, offsets: Array, target: Array) -> None:
+def _copy_rows(source: Array, starts: Array, target: Array, target_starts: Array, sizes: Array) -> None:
     for row in range(len(starts)):
-        for step in range(offsets[row + 1] - offsets[row]):
-            target[unsigned(offsets[row] + step)] = source[unsigned(starts[row] + step)]
+        for step in range(sizes[row]):
+            target[unsigned(target_starts[row] + step)] = source[unsigned(starts[row] + step)]
 
 
 def top_per_row(scores: Array, offsets: Array, limit: int) -> tuple[Array, Array]:
     """Positions of each row's highest positive scores, best first, and their offsets. Ties go to the earlier."""
-    widest = min(limit, int(np.diff(offsets).max(initial=0)))
+    scores = scores.astype(np.float32, copy=False)
+    positive = np.flatnonzero(scores > 0)
     # Positive floats order as their bits do, so one integer holds both the score and the tie-break.
-    bits = scores.astype(np.float32, copy=False).view(np.int32)
-    chosen = np.empty(np.minimum(np.diff(offsets), widest).sum(), np.int64)
-    chosen_offsets = np.zeros(len(offsets), np.int64)
-    _top_per_row(bits, offsets, np.empty(widest + 1, np.int64), chosen, chosen_offsets)
-    return chosen[: chosen_offsets[-1]], chosen_offsets
-
-
-@kernel
-def _top_per_row(bits: Array, offsets: Array, heap: Array, chosen: Array, chosen_offsets: Array) -> None:
-    last = (1 << 32) - 1
-    for row in range(len(offsets) - 1):
-        start = offsets[row]
-        size = min(len(heap) - 1, offsets[row + 1] - start)
-        for place in range(size + 1):
-            heap[place] = last
-        kept = 0
-        for position in range(start, offsets[row + 1] if size else start):
-            entry = (signed(bits[position]) << 32) | (last - (position - start))
-            if entry > heap[0]:
-                _replace_least(heap, size, entry)
-                kept = min(kept + 1, size)
-        for rank in range(size - 1, -1, -1):
-            if rank < kept:
-                chosen[chosen_offsets[row] + rank] = start + last - (heap[0] & last)
-            _replace_least(heap, rank, heap[rank])
-        chosen_offsets[row + 1] = chosen_offsets[row] + kept
-
-
-@kernel
-def _replace_least(heap: Array, size: int, entry: int) -> None:
-    parent, child = 0, 1
-    while child < size:
-        child += (child + 1 < size) & (heap[unsigned(child + 1)] < heap[unsigned(child)])
-        if heap[unsigned(child)] >= entry:
-            break
-        heap[unsigned(parent)] = heap[unsigned(child)]
-        parent, child = child, 2 * child + 1
-    heap[unsigned(parent)] = entry
+    entries = positive - (scores.view(np.int32).take(positive).astype(np.int64) << 32)
+    bounds = np.searchsorted(positive, offsets)
+    sizes = np.diff(bounds)
+    chosen_offsets = offsets_of(np.minimum(sizes, limit))
+    chosen = np.empty(chosen_offsets[-1], np.int64)
+    # numpy sorts a matrix's rows with vector instructions, so rows of like size are padded to one width.
+    widths = 1 << np.frexp(sizes)[1]
+    for width in np.unique(widths).tolist():
+        rows = np.flatnonzero(widths == width)
+        matrix = np.zeros((len(rows), width), np.int64)
+        _copy_rows(entries, bounds[rows], matrix.ravel(), np.arange(len(rows)) * width, sizes[rows])
+        if width > 2 * limit:
+            matrix.partition(limit, axis=1)
+        matrix[:, : limit if width > 2 * limit else width].sort(axis=1)
+        kept = np.minimum(sizes[rows], limit)
+        _copy_rows(matrix.ravel(), np.arange(len(rows)) * width, chosen, chosen_offsets[rows], kept)
+    return chosen & 0xFFFFFFFF, chosen_offsets

@@ -48,20 +48,49 @@ def shard_of(keys: Array, shards: int) -> Array:
     return ((keys >> unsigned(1) & unsigned(0xFFFFFF)) % unsigned(shards)).astype(np.int64)
 
 
-def slots_for(entries: int) -> Array:
-    """An empty table for `slot_of`, at most half full with that many entries."""
-    return np.zeros(2 << max(4, (2 * entries - 1).bit_length()), np.uint64)
+def places_for(entries: int) -> Array:
+    """A table for `place_of`, for texts of up to that many entries."""
+    return np.zeros(width_for(entries), np.uint32)
 
 
 @kernel
-def table_within(room: Array, entries: int) -> Array:
-    """An empty table at the start of a larger one. The smallest that fits stays in the processor's cache."""
-    width = 32
+def width_for(entries: int) -> int:
+    """How much of a table a text uses: little enough to stay in the processor's cache, yet mostly empty."""
+    width = 4096
     while width < 4 * entries:
         width *= 2
-    slots = room[:width]
-    slots.fill(0)
-    return slots
+    return width
+
+
+@kernel
+def place_of(places: Array, keys: Array, first: np.uint64, key: np.uint64) -> np.uint64:
+    """Where `key` is, or would go, in a table of one text's entries: positions in `keys` from `first` on, plus one.
+
+    Entries of earlier texts count as empty, so the table is never cleared. `keys[first]` must exist.
+    """
+    place = (key >> unsigned(28)) & unsigned(len(places) - 1)
+    while True:
+        # One test for both ends of the search, since no processor could guess which it will be.
+        beyond = max(unsigned(places[place]), first) - first
+        if not min(beyond, keys[first + beyond - unsigned(beyond > 0)] ^ key):
+            return place
+        place = (place + unsigned(1)) & unsigned(len(places) - 1)
+
+
+@kernel
+def enter(places: Array, keys: Array, first: np.uint64, size: np.uint64, key: np.uint64) -> np.uint64:
+    """The position of `key` in such a table's `keys`; `size`, the next free one, if it is new."""
+    place = place_of(places, keys, first, key)
+    # Written in any case and kept only if needed, which is quicker than a branch.
+    keys[size] = key
+    entry = size if places[place] <= first else unsigned(places[place] - 1)
+    places[place] = entry + unsigned(1)
+    return entry
+
+
+def _slots_for(entries: int) -> Array:
+    """An empty table for `_slot_of`, at most half full with that many entries."""
+    return np.zeros(2 << max(4, (2 * entries - 1).bit_length()), np.uint64)
 
 
 @kernel
@@ -70,45 +99,19 @@ def _home(slots: Array, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def slot_of(slots: Array, key: np.uint64) -> np.uint64:
-    """Where `key` is, or would go, in a table that holds each key followed by its value."""
+def _slot_of(slots: Array, key: np.uint64) -> np.uint64:
+    """Where `key` is, or would go. A corpus's table outgrows the cache, so each key lies beside its value."""
     slot = _home(slots, key)
     while slots[slot] != key and slots[slot] != 0:
         slot = (slot + unsigned(2)) & unsigned(len(slots) - 2)
     return slot
 
 
-def places_for(entries: int) -> Array:
-    """A table for `place_of`, for texts of up to that many entries."""
-    return np.zeros(max(16, 1 << (3 * entries).bit_length()), np.uint32)
-
-
-@kernel
-def places_within(room: Array, entries: int) -> Array:
-    """The start of a larger table. The smallest that fits stays in the processor's cache."""
-    width = 16
-    while width < 3 * entries:
-        width *= 2
-    return room[:width]
-
-
-@kernel
-def place_of(places: Array, keys: Array, first: np.uint64, key: np.uint64) -> np.uint64:
-    """Where `key` is, or would go, in a table of one text's entries: positions in `keys` from `first` on, plus one.
-
-    Entries of earlier texts count as empty, so the table is never cleared.
-    """
-    place = (key >> unsigned(28)) & unsigned(len(places) - 1)
-    while places[place] > first and keys[unsigned(places[place] - 1)] != key:
-        place = (place + unsigned(1)) & unsigned(len(places) - 1)
-    return place
-
-
 class KeyIndex:
     """Numbers distinct keys in the order in which they are first seen."""
 
     def __init__(self, expected: int = 0) -> None:
-        self._slots = slots_for(expected)
+        self._slots = _slots_for(expected)
         self.size = 0
 
     @classmethod
@@ -126,7 +129,7 @@ class KeyIndex:
             done, self.size = _add(self._slots, keys, done, self.size, known, numbers, firsts)
             if done == len(keys):
                 return numbers, firsts[: self.size - known]
-            larger = slots_for(4 * self.size)
+            larger = _slots_for(4 * self.size)
             _move(self._slots, larger)
             self._slots = larger
 
@@ -143,7 +146,7 @@ def _add(
 ) -> tuple[Any, int]:
     for position in range(unsigned(start), unsigned(len(keys))):
         prefetch(slots, _home(slots, keys[unsigned(min(signed(position) + _LOOK_AHEAD, len(keys) - 1))]))
-        slot = slot_of(slots, keys[position])
+        slot = _slot_of(slots, keys[position])
         if slots[slot] == 0:
             if 4 * size >= len(slots):
                 return signed(position), size
@@ -158,7 +161,7 @@ def _add(
 def _move(slots: Array, larger: Array) -> None:
     for old in range(0, len(slots), 2):
         if slots[old]:
-            new = slot_of(larger, slots[old])
+            new = _slot_of(larger, slots[old])
             larger[new], larger[new + unsigned(1)] = slots[old], slots[old + 1]
 
 
@@ -166,5 +169,5 @@ def _move(slots: Array, larger: Array) -> None:
 def _find(slots: Array, keys: Array, numbers: Array) -> None:
     for position in range(len(keys)):
         prefetch(slots, _home(slots, keys[unsigned(min(position + _LOOK_AHEAD, len(keys) - 1))]))
-        slot = slot_of(slots, keys[position])
+        slot = _slot_of(slots, keys[position])
         numbers[position] = signed(slots[slot + unsigned(1)]) - (slots[slot] == 0)

@@ -27,9 +27,12 @@ class _Cache(caching.FunctionCache):
             return self._load_overload(signature, context)
 
 
-def kernel(function: Function) -> Function:
-    """Compiles on first use, keeps the machine code on disk, and releases the GIL."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+def kernel(function: Function, allocates: bool = False) -> Function:
+    """Compiles on first use, keeps the machine code on disk, and releases the GIL.
+
+    Unless it `allocates`, it counts no references to its arrays, which would cost two atomic operations per call.
+    """
+    compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=allocates)
     with suppress(RuntimeError):  # No writable cache folder, as in some containers: compile in each process.
         compiled._cache = _Cache(function)
     return cast(Function, compiled)

@@ -15,11 +15,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from scipy.stats import rankdata
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 
 from keymatch.algorithms.arrays import owners
-from keymatch.algorithms.evaluation.sentences import agreement, mean_ranks
+from keymatch.algorithms.evaluation.sentences import agreement
 from keymatch.algorithms.sentences.features import features_of
 from keymatch.algorithms.sentences.fitted import combine, text_kinds
 from keymatch.algorithms.sentences.form import Form
@@ -56,7 +57,7 @@ class Corpus:
     def targets(self):
         """Standard scores within each document. Likeness keeps its skew, which stresses the top of the ranking."""
         parts = np.split(self.labels, self.offsets[1:-1])
-        parts = [mean_ranks(part) for part in parts] if self.kind == "votes" else parts
+        parts = [rankdata(part) for part in parts] if self.kind == "votes" else parts
         return np.concatenate([(part - part.mean()) / (part.std() + 1e-9) for part in parts])
 
 

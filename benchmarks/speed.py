@@ -1,31 +1,38 @@
-"""Times each job through the command and the Python function, beside its peer, and prints a Markdown table.
+"""Times each job through each interface, beside its peer, and prints a Markdown table.
 
     pip install -r benchmarks/requirements.txt ".[ja]"
     python benchmarks/speed.py DATA [--jobs match concepts] [--languages en] [--sizes 1 1000]
 
 DATA has pairs/pmc-trials.parquet (`body`) and text/ja.parquet (`text`). One text is a whole one. For more, each
 document is 12 sentences drawn at random, and its abstract 3 of them; for subtopics, each 100 documents are one query's
-results. The command's time includes starting Python. The function and the peer run warm, in this process.
+results. The command stands beside the peer as a program, both from Parquet files. The function and the PTransform
+stand beside the peer's function, all warm, in this process.
 """
 
 import argparse
 import collections
+import logging
 import random
 import re
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import apache_beam as beam
 import peers
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 import keymatch
+from keymatch import beam as km
+from keymatch.algorithms.threads import cores
+from keymatch.schemas.settings.subtopics import search_results
 
 SOURCES = {"en": ("pairs/pmc-trials.parquet", "body"), "ja": ("text/ja.parquet", "text")}
-# Each job's peer, and the most documents that it is timed on.
+# Each job's peer, and the most documents that it is timed on; its time for more is taken to grow linearly.
 PEERS = {
     "match": ("TF-IDF", peers.tf_idf, 5000),
     "audit": ("TF-IDF", peers.tf_idf, 5000),
@@ -34,6 +41,7 @@ PEERS = {
     "subtopics": ("k-means", peers.k_means, 2000),
 }
 RESULTS_PER_QUERY = 100
+MOST_ROUNDS, ENOUGH_SECONDS = 5, 25
 
 
 def collections_of(texts, language, size):
@@ -58,33 +66,56 @@ def tables_for(job, documents, abstracts):
     return [table(queries, "query"), table(documents).append_column("query_id", [owners])]
 
 
-def seconds_of(work, *arguments):
-    """The best of five if it is quick, or else the one run."""
-    times = []
-    while len(times) < 5 and sum(times) < 1:
-        start = time.perf_counter()
-        work(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def saved(tables, stem):
+    paths = [f"{stem}{number}.parquet" for number in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        pq.write_table(table, path, row_group_size=1000)
+    return paths
 
 
-def command_seconds(job, tables):
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [f"{folder}/{number}.parquet" for number in range(len(tables))]
-        for table, path in zip(tables, paths, strict=True):
-            pq.write_table(table, path, row_group_size=1000)
-        command = [sys.executable, "-m", "keymatch", job, *paths, "-o", f"{folder}/out", "--overwrite", "--quiet"]
-        return seconds_of(lambda: subprocess.run(command, check=True))
+def run_transform(job, paths):
+    """In a user's own pipeline, on Beam's local runner."""
+    options = beam.options.pipeline_options.PipelineOptions([], direct_num_workers=cores())
+    with tempfile.TemporaryDirectory() as folder, beam.Pipeline(km.LocalRunner(), options) as pipeline:
+        workspace = km.Workspace.of(folder)
+        if job == "subtopics":
+            sides = [km.Collection("document", paths[1], **search_results(has_queries=True))]
+            transform = km.Subtopics(workspace, km.SubtopicSettings(), paths[0])
+        else:
+            sides = list(map(km.Collection, ("document", "abstract"), paths))
+            transform = getattr(km, job.title())(workspace)
+        pipeline | km.ReadCorpus(sides, km.ReadSettings(), workspace) | transform
 
 
-def peer_seconds(job, language, documents, abstracts):
+def best_seconds(works):
+    """They take turns, so that a busy spell of the machine slows them alike."""
+    times = {name: [] for name in works}
+    while len(times["command"]) < MOST_ROUNDS and sum(map(sum, times.values())) < ENOUGH_SECONDS:
+        for name, work in works.items():
+            start = time.perf_counter()
+            work()
+            times[name].append(time.perf_counter() - start)
+    return {name: min(own) for name, own in times.items()}
+
+
+def measure(job, language, documents, abstracts):
     _, peer, most = PEERS[job]
-    sample = documents[:most]
-    if job == "subtopics":
-        inputs = [[sample[start : start + RESULTS_PER_QUERY] for start in range(0, len(sample), RESULTS_PER_QUERY)]]
-    else:
-        inputs = [sample, abstracts[:most]][: 1 + (job in ("match", "audit"))]
-    return seconds_of(peer, language, *inputs) * len(documents) / len(sample)
+    tables, sample = tables_for(job, documents, abstracts), tables_for(job, documents[:most], abstracts[:most])
+    with tempfile.TemporaryDirectory() as folder:
+        paths, sample_paths = saved(tables, f"{folder}/all"), saved(sample, f"{folder}/sample")
+        command = [sys.executable, "-m", "keymatch", job, *paths, "-o", f"{folder}/out", "--overwrite", "--quiet"]
+        program = [sys.executable, peers.__file__, peer.__name__, language, *sample_paths]
+        seconds = best_seconds(
+            {
+                "command": partial(subprocess.run, command, check=True),
+                "peer's program": partial(subprocess.run, program, check=True),
+                "function": partial(getattr(keymatch, job), *tables),
+                "peer's function": partial(peer, language, *sample),
+                "PTransform": partial(run_transform, job, paths),
+            }
+        )
+    rest = seconds["peer's function"] * max(len(documents) / most - 1, 0)
+    return {name: own + rest * name.startswith("peer") for name, own in seconds.items()}
 
 
 def main():
@@ -94,24 +125,22 @@ def main():
     parser.add_argument("--languages", nargs="+", choices=SOURCES, default=list(SOURCES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[1, 1000, 50_000])
     arguments = parser.parse_args()
-    print("| job | language | documents | command, s | function, s | peer | peer, s | peer ÷ function |")
-    print("|---|---|--:|--:|--:|---|--:|--:|")
+    logging.getLogger().addHandler(logging.NullHandler())
+    print("| Job, peer | Language | Documents | Command | Peer's program | Function | Peer's function | PTransform |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|")
     for language in arguments.languages:
         path, column = SOURCES[language]
         texts = pq.read_table(arguments.data / path, columns=[column])[column][:1000].to_pylist()
-        warm_up = collections_of(texts, language, 20)
         corpora = {size: collections_of(texts, language, size) for size in arguments.sizes}
         for job in arguments.jobs:
-            function, (peer, _, most) = getattr(keymatch, job), PEERS[job]
+            name, peer, _ = PEERS[job]
+            warm_up = tables_for(job, *collections_of(texts, language, 20))
+            peer(language, *warm_up)
             with tempfile.TemporaryDirectory() as folder:
-                function(*tables_for(job, *warm_up), output=folder)
-            peer_seconds(job, language, *warm_up)
+                getattr(keymatch, job)(*warm_up, output=folder)
             for size, corpus in corpora.items():
-                tables = tables_for(job, *corpus)
-                ours, theirs = seconds_of(function, *tables), peer_seconds(job, language, *corpus)
-                name = f"{peer}, scaled up from {most:,}" if size > most else peer
-                cells = job, language, f"{size:,}", f"{command_seconds(job, tables):.2f}", f"{ours:.3f}", name
-                print("|", " | ".join([*cells, f"{theirs:.3f}", f"{theirs / ours:.2f}"]), "|", flush=True)
+                times = (f"{float(f'{seconds:.2g}'):,g}" for seconds in measure(job, language, *corpus).values())
+                print(f"| `{job}`, {name} | {language} | {size:,} |", " | ".join(times), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from statistics import mean
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from nltk.tokenize import PunktSentenceTokenizer
+from peers import sumy_tokenizer
 from sumy.nlp.stemmers import Stemmer
 from sumy.parsers.plaintext import PlaintextParser
 from sumy.summarizers.lex_rank import LexRankSummarizer
@@ -33,14 +33,6 @@ from keymatch.algorithms.text.languages import stem
 
 PEERS = (LuhnSummarizer, SumBasicSummarizer, LsaSummarizer, TextRankSummarizer, LexRankSummarizer)
 SENTENCES = 5
-
-
-class Tokenizer:
-    """Needs no download, and is quicker than sumy's own, which runs NLTK's word tokenizer."""
-
-    language = "english"
-    to_sentences = staticmethod(PunktSentenceTokenizer().tokenize)
-    to_words = staticmethod(re.compile(r"[^\W\d_]+").findall)
 
 
 def rouge(summary, abstract, size):
@@ -74,7 +66,7 @@ def run_sumy(kind, papers):
     summarizer.stop_words = get_stop_words("english")
 
     def summary(text):
-        return " ".join(map(str, summarizer(PlaintextParser(text, Tokenizer).document, SENTENCES)))
+        return " ".join(map(str, summarizer(PlaintextParser(text, sumy_tokenizer()).document, SENTENCES)))
 
     return timed(lambda: {paper["source_id"]: summary(paper["body"]) for paper in papers}, papers)
 

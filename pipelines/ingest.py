@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
@@ -16,7 +16,7 @@ from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import BusyError, InputError, OutputError, StoreError, UsageError
 from keymatch.schemas.settings.ingest import NOT_KEPT, IngestSettings
 from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings, SearchSettings
-from keymatch.schemas.settings.options import Settings, flag
+from keymatch.schemas.settings.options import flag, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
 from keymatch.transforms import files
@@ -41,12 +41,10 @@ _GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings
 _FIELDS = {field.name: field for group in _GROUPS for field in dataclasses.fields(group)}
 _LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
 
-Group = TypeVar("Group", bound=Settings)
-
 
 def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str, Any], output: str) -> Job:
-    own, reading = _group(IngestSettings, settings), _group(ReadSettings, settings)
-    search, links = _group(SearchSettings, settings), _group(LinkSettings, settings)
+    own, reading = settings_of(IngestSettings, settings), settings_of(ReadSettings, settings)
+    search, links = settings_of(SearchSettings, settings), settings_of(LinkSettings, settings)
     limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
     cache = Cache(store, tag_of(limit, links.complete))
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
@@ -95,7 +93,7 @@ def ingest(location: str, given: Mapping[str, Any], run: Run) -> dict[str, Any]:
         raise UsageError("the output needs a folder outside the store")
     given = {name: files.absolute(value) if name in _LOCATIONS else value for name, value in given.items()}
     for group in _GROUPS:
-        _group(group, given)
+        settings_of(group, given)
     if options.view_as(TestOptions).dry_run:
         return run_job(job(Store(location), dict.fromkeys(SIDES, Delivery()), given, output), run)
 
@@ -111,11 +109,6 @@ def ingest(location: str, given: Mapping[str, Any], run: Run) -> dict[str, Any]:
             if store.latest_generation() != store.generation and not _has_committed(store, output):
                 raise store.overtaken() from error
             raise
-
-
-def _group(group: type[Group], settings: Mapping[str, Any]) -> Group:
-    values = {field.name: settings[field.name] for field in dataclasses.fields(group) if field.name in settings}
-    return group(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
 
 
 def _with_stored(given: Mapping[str, Any], store: Store) -> dict[str, Any]:
@@ -140,7 +133,7 @@ def _deliveries(store: Store, settings: Mapping[str, Any]) -> dict[str, Delivery
         delivery = Delivery()
         if location := settings.get(f"{side}s"):
             collection = Collection(side, location, settings.get("group_by"))
-            delivery = find_delivery(store, collection, _group(ReadSettings, settings))
+            delivery = find_delivery(store, collection, settings_of(ReadSettings, settings))
         deliveries[side] = dataclasses.replace(delivery, deleted=deleted[side])
     if not store.generation and all(delivery.present is None for delivery in deliveries.values()):
         raise InputError(f"there is no store at {store.location}; pass --documents or --abstracts to start one")

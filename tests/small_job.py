@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-import apache_beam as beam
 import pyarrow as pa
 
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.settings.running import Run
 from keymatch.transforms.publishing import read_table
+from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.staging import Result
 from keymatch.transforms.steps import Step
 
@@ -29,8 +29,8 @@ def _square(stored, table):
 
 def square(numbers, output, *beam_arguments, overwrite=False, table="squares"):
     def build(pipeline, workspace):
-        stored = pipeline | beam.Create(numbers) | Step("Storing", _store, workspace)
-        return [stored | beam.Reshuffle() | Step("Squaring", _square, workspace, table=table)]
+        stored = pipeline | Only(numbers) | Spread(sorted) | Step("Storing", _store, workspace)
+        return [stored | Step("Squaring", _square, workspace, table=table)]
 
     return run_job(Job("square", {}, [], [table], build), Run(str(output), overwrite, beam_arguments))
 

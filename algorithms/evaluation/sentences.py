@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.stats import rankdata
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.evaluation.sets import precision_recall_f1
@@ -15,7 +16,7 @@ def agreement(scores: Array, votes: Array, offsets: Array) -> dict[str, float]:
 
 
 def _measure(scores: Array, votes: Array) -> dict[str, float]:
-    figures = {"spearman": _pearson(mean_ranks(scores), mean_ranks(votes)), "pearson": _pearson(scores, votes)}
+    figures = {"spearman": _pearson(rankdata(scores), rankdata(votes)), "pearson": _pearson(scores, votes)}
     order, tenth = np.argsort(-scores, kind="stable"), math.ceil(len(scores) / 10)
     # Votes tie often, and the gold tenth takes in all that tie with it. That is how precision and recall differ.
     ascending = np.sort(votes)
@@ -28,14 +29,8 @@ def _measure(scores: Array, votes: Array) -> dict[str, float]:
     return figures
 
 
-def mean_ranks(values: Array) -> Array:
-    ascending = np.sort(values)
-    return (np.searchsorted(ascending, values) + np.searchsorted(ascending, values, "right")) / 2
-
-
 def _pearson(first: Array, second: Array) -> float:
     """0 where either side is constant."""
     if first.min() == first.max() or second.min() == second.max():
         return 0.0
-    first, second = (values - values.mean(dtype=np.float64) for values in (first, second))
-    return float(first @ second / math.sqrt((first @ first) * (second @ second)))
+    return float(np.corrcoef(first, second)[0, 1])

@@ -1,5 +1,6 @@
 """Two ways to choose edges of which no two share an end. Edges of weight 0 or less are never chosen."""
 
+import functools
 import heapq
 
 import numpy as np
@@ -54,7 +55,7 @@ def _solve(graph: Graph, weights: Array) -> Array:
     return edge_of[edge_of >= 0]
 
 
-@kernel
+@functools.partial(kernel, allocates=True)
 def _augment_all(
     offsets: Array,
     documents: Array,

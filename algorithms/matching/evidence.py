@@ -3,7 +3,7 @@
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, read_only
-from keymatch.algorithms.hashing import place_of, places_for, places_within
+from keymatch.algorithms.hashing import place_of, places_for, width_for
 from keymatch.algorithms.kernels import kernel, signed, unsigned
 from keymatch.algorithms.matching.background import AbstractTerms, Background
 from keymatch.algorithms.matching.graph import Pairs
@@ -57,7 +57,7 @@ def weigh_evidence(
         (read_only(stream.words), rarities),
         (abstracts.offsets, *abstracts.per_term()),
         pairs,
-        places_for(int(np.diff(bags.offsets).max(initial=0))),
+        places_for(2 * int(np.diff(bags.offsets).max(initial=0))),
         evidence,
     )
     return evidence
@@ -79,7 +79,7 @@ def _weigh(
         document = pairs[0][pair]
         own, end = unsigned(offsets[document]), unsigned(offsets[document + 1])
         if pair == 0 or document != pairs[0][pair - 1]:
-            places, norm = places_within(room, end - own), 1e-9
+            places, norm = room[: width_for(2 * signed(end - own))], 1e-9
             for term in range(own, end):
                 places[place_of(places, keys, own, keys[term])] = term + unsigned(1)
                 norm += (weights[term] * rarities[unsigned(words[unsigned(firsts[term])])] * (sizes[term] == 1)) ** 2

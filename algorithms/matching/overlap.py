@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
-from keymatch.algorithms.hashing import slot_of, slots_for, table_within
+from keymatch.algorithms.hashing import enter, place_of, places_for, width_for
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.graph import Pairs
@@ -39,16 +39,13 @@ def measure_overlap(concepts: KeyConcepts, abstracts: AbstractTerms, pairs: Pair
     count, stem_offsets = len(pairs[0]), offsets_of(concepts.sizes)
     precision, recall = np.zeros(count, np.float32), np.zeros(count, np.float32)
     shared = np.full((count, SHOWN_CONCEPTS), -1, np.int32)
-    most = int(np.diff(concepts.offsets).max(initial=0))
+    entries = np.diff(concepts.offsets + stem_offsets[concepts.offsets])
+    most = int(entries.max(initial=0))
     _overlap(
         (concepts.offsets, concepts.keys, stem_offsets, concepts.stems),
         (abstracts.offsets, abstracts.keys, abstracts.sizes, abstracts.counts),
         pairs,
-        (
-            slots_for(most * (1 + int(concepts.sizes.max(initial=0)))),
-            np.empty(most + 1, np.bool_),
-            np.empty(most, np.int64),
-        ),
+        (places_for(most), np.empty(entries.sum() + 1, np.uint64), np.empty(most + 1, np.bool_), np.empty(most, int)),
         (precision, recall, shared),
     )
     return Overlap(precision, recall, shared)
@@ -64,34 +61,36 @@ def _overlap(
 ) -> None:
     offsets, keys, stem_offsets, stems = concepts
     abstract_offsets, abstract_keys, sizes, counts = abstracts
-    room, contained, mark_of = scratch
+    room, held, contained, mark_of = scratch
     precision, recall, shared = results
-    slots = room
+    places, own, end = room, unsigned(0), unsigned(0)
     for pair in range(len(precision)):
         document, abstract = pairs[0][pair], pairs[1][pair]
         first, size = offsets[document], offsets[document + 1] - offsets[document]
         if pair == 0 or document != pairs[0][pair - 1]:
-            # A concept's value is its place in `contained`; a word that is only part of concepts keeps 0.
-            slots = table_within(room, size + stem_offsets[first + size] - stem_offsets[first])
-            for word in range(stem_offsets[first], stem_offsets[first + size]):
-                slots[slot_of(slots, stems[word])] = stems[word]
+            # The table holds the concepts and their words. `contained` marks its entries from 1; 0 is for all else.
+            places, own = room[: width_for(size + stem_offsets[first + size] - stem_offsets[first])], end
             for rank in range(size):
-                slot = slot_of(slots, keys[first + rank])
-                mark_of[rank] = slots[slot + unsigned(1)] or unsigned(rank + 1)
-                slots[slot], slots[slot + unsigned(1)] = keys[first + rank], mark_of[rank]
-        contained.fill(False)
+                entry = enter(places, held, own, end, keys[first + rank])
+                mark_of[rank], end = entry + unsigned(1) - own, end + unsigned(entry == end)
+            for word in range(stem_offsets[first], stem_offsets[first + size]):
+                end += unsigned(enter(places, held, own, end, stems[word]) == end)
+        contained[: end - own + unsigned(1)].fill(False)
         words, covered = 0, 0
         for term in range(unsigned(abstract_offsets[abstract]), unsigned(abstract_offsets[abstract + 1])):
-            slot = slot_of(slots, abstract_keys[term])
-            contained[slots[slot + unsigned(1)]] = True
+            mark = max(unsigned(places[place_of(places, held, own, abstract_keys[term])]), own) - own
+            contained[mark] = True
             words += counts[term] * (sizes[term] == 1)
-            covered += counts[term] * ((sizes[term] == 1) & (slots[slot] != 0))
+            covered += counts[term] * ((sizes[term] == 1) & (mark > 0))
         found, shown = 0, 0
+        for rank in range(unsigned(size)):
+            found += contained[unsigned(mark_of[rank])]
         for rank in range(size):
-            found += contained[mark_of[rank]]
-            if shown < SHOWN_CONCEPTS and contained[mark_of[rank]] and _is_new(first + rank, shared[pair], concepts):
+            if contained[unsigned(mark_of[rank])] and _is_new(first + rank, shared[pair, :shown], concepts):
                 shared[pair, shown] = first + rank
                 shown += 1
+                if shown == SHOWN_CONCEPTS:
+                    break
         precision[pair], recall[pair] = found / max(size, 1), covered / max(words, 1)
 
 
@@ -102,7 +101,7 @@ def _is_new(concept: int, shown: Array, concepts: tuple[Array, ...]) -> bool:
     for word in range(stem_offsets[concept], stem_offsets[concept + 1]):
         seen = False
         for other in shown:
-            for other_word in range(stem_offsets[other], stem_offsets[other + 1] if other >= 0 else 0):
+            for other_word in range(stem_offsets[other], stem_offsets[other + 1]):
                 seen |= stems[other_word] == stems[word]
         if not seen:
             return True

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
-from keymatch.algorithms.hashing import KeyIndex, extend_key, place_of, places_for, places_within
+from keymatch.algorithms.hashing import KeyIndex, enter, extend_key, places_for, width_for
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.frequencies import add_bags, no_labels
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
@@ -151,20 +151,16 @@ def _count_runs(
     terms = unsigned(0)
     for text in range(len(masses)):
         start, end, mass = word_offsets[text], word_offsets[text + 1], 0.0
-        places, own = places_within(room, longest * (end - start)), terms
+        places, own = room[: width_for(longest * (end - start))], terms
         step = (len(_WEIGHT_BY_PLACE) << 32) // max(end - start, 1)
         for first in range(start, end):
             weight = _WEIGHT_BY_PLACE[unsigned((first - start) * step >> 32)]
             mass += weight
             key = stem_keys[unsigned(stream_words[unsigned(first)])]
             for size in range(1, longest + 1):
-                place = place_of(places, keys, own, key)
-                # Room for a new term is made in any case and kept only if needed, which is quicker than a branch.
-                is_new = places[place] <= own
-                keys[terms], firsts[terms], sizes[terms], counts[terms], weights[terms] = key, first, size, 0, 0
-                term = terms if is_new else unsigned(places[place] - 1)
-                places[place] = term + unsigned(1)
-                terms += unsigned(is_new)
+                term = enter(places, keys, own, terms, key)
+                firsts[terms], sizes[terms], counts[terms], weights[terms] = first, size, 0, 0
+                terms += unsigned(term == terms)
                 counts[term] += 1
                 weights[term] += weight
                 if size == longest or first + size == end or not joined[unsigned(first + size)]:

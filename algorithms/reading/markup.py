@@ -7,6 +7,8 @@ from html.entities import html5
 import numpy as np
 import pyarrow as pa
 
+from keymatch.algorithms.arrays import bytes_of
+
 # fmt: off
 _BLOCKS = frozenset({
     "abstract", "abstracttext", "article", "blockquote", "body", "caption", "dd", "disp-quote", "div", "dl", "dt",
@@ -73,11 +75,9 @@ def strip_all_markup(texts: pa.StringArray) -> pa.StringArray:
 
 
 def _rows_with_markup(texts: pa.StringArray) -> list[int]:
-    _, offset_buffer, data_buffer = texts.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    data = np.frombuffer(data_buffer or b"", np.uint8)
+    data, offsets = bytes_of(texts)
     found = [np.empty(0, np.int64)]
-    for start in range(offsets[0], offsets[-1] - 1, _SCAN_BYTES):
+    for start in range(0, offsets[-1] - 1, _SCAN_BYTES):
         block = data[start : min(start + _SCAN_BYTES, offsets[-1] - 1)]
         found.append(start + np.flatnonzero((block == ord("<")) | (block == ord("&"))))
     starts = np.concatenate(found)

@@ -61,7 +61,7 @@ class Sentences:
 
 def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
     """Every character but white space belongs to one sentence."""
-    data, bounds = memoryview(tokens.texts.data.data), tokens.texts.offsets.tolist()
+    data, bounds = tokens.texts.data.data, tokens.texts.offsets.tolist()
     pieces: list[str] = []
     counts = np.zeros(len(tokens), np.int64)
     for row, language in enumerate(tokens.languages):

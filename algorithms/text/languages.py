@@ -12,7 +12,7 @@ import pycld2
 import Stemmer
 import stopwordsiso
 
-from keymatch.algorithms.arrays import Array, one_chunk
+from keymatch.algorithms.arrays import Array, bytes_of
 from keymatch.algorithms.text.segmenting import normalize_japanese
 
 ELIDING = frozenset({"ca", "fr", "it"})
@@ -125,14 +125,11 @@ def commonest_language(codes: Iterable[str | None]) -> str:
 
 def detect_languages(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:
     """Each text's language; None where it is too short or too mixed to tell."""
-    array = one_chunk(texts).cast(pa.large_binary())
-    _, offset_buffer, data = array.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[array.offset : array.offset + len(array) + 1]
-    data = data or pa.py_buffer(b"")
-    view, bounds = memoryview(data), offsets.tolist()
+    data, offsets = bytes_of(texts)
+    view, bounds = data.data, offsets.tolist()
     return [
         "en" if is_english else _detect(view[bounds[row] : bounds[row + 1]])
-        for row, is_english in enumerate(_is_plainly_english(data, offsets).tolist())
+        for row, is_english in enumerate(_is_plainly_english(pa.py_buffer(data), offsets).tolist())
     ]
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, Utf8, offsets_of, one_chunk, ranges
+from keymatch.algorithms.arrays import Array, Utf8, bytes_of, offsets_of, ranges
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.threads import in_threads
 from keymatch.schemas.errors import InputError
@@ -148,8 +148,8 @@ def cut_words(
     texts: Utf8, marked: pa.Array | pa.ChunkedArray, offsets: Array, starts: Array, ends: Array, breaks: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
     """What `find_words` gave, cut up where the texts' marks say; then each word's tag."""
-    given, marks = Utf8.of(one_chunk(marked).view(pa.large_string())), np.zeros(texts.offsets[-1], np.uint8)
-    marks[np.repeat(np.diff(given.offsets) > 0, np.diff(texts.offsets))] = given.data[: given.offsets[-1]]
+    (given, bounds), marks = bytes_of(marked), np.zeros(texts.offsets[-1], np.uint8)
+    marks[np.repeat(np.diff(bounds) > 0, np.diff(texts.offsets))] = given
     cuts = np.flatnonzero(marks >= _BEGINS)
     low, high = np.searchsorted(cuts, starts, "right"), np.searchsorted(cuts, ends)
     firsts = offsets_of(high - low + 1)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, ranges
-from keymatch.algorithms.hashing import extend_key, slot_of, slots_for, string_keys, table_within
+from keymatch.algorithms.hashing import enter, extend_key, places_for, string_keys, width_for
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.lexicon import CONTENT, STOP
 from keymatch.algorithms.text.tokens import Tokens
@@ -138,31 +138,27 @@ def _ngrams(tokens: tuple[Array, ...], vocabulary: tuple[Array, ...], max_words:
 
 
 def count_terms(terms: Terms) -> Bags:
-    size = len(terms.keys)
-    firsts, counts, entry_of = np.empty(size + 1, np.int32), np.zeros(size, np.int32), np.empty(size, np.int32)
-    offsets = np.zeros(len(terms.offsets), np.int64)
-    slots = slots_for(int(np.diff(terms.offsets).max(initial=0)))
-    _count(terms.offsets, terms.keys, slots, offsets, firsts, counts, entry_of)
-    firsts = firsts[: offsets[-1]]
-    return Bags(offsets, terms.keys.take(firsts), counts[: offsets[-1]], firsts, entry_of)
+    room, offsets = len(terms.keys) + 1, np.zeros(len(terms.offsets), np.int64)
+    per_entry = np.empty(room, np.uint64), np.zeros(room, np.int32), np.empty(room, np.int32)
+    entry_of, places = np.empty(len(terms.keys), np.int32), places_for(int(np.diff(terms.offsets).max(initial=0)))
+    _count(terms.offsets, terms.keys, places, offsets, per_entry, entry_of)
+    keys, counts, firsts = (array[: offsets[-1]] for array in per_entry)
+    return Bags(offsets, keys, counts, firsts, entry_of)
 
 
 @kernel
 def _count(
-    term_offsets: Array, keys: Array, room: Array, offsets: Array, firsts: Array, counts: Array, entry_of: Array
+    term_offsets: Array, term_keys: Array, room: Array, offsets: Array, per_entry: tuple[Array, ...], entry_of: Array
 ) -> None:
+    keys, counts, firsts = per_entry
     size = unsigned(0)
     for text in range(len(offsets) - 1):
-        slots = table_within(room, term_offsets[text + 1] - term_offsets[text])
+        places, own = room[: width_for(term_offsets[text + 1] - term_offsets[text])], size
         for position in range(unsigned(term_offsets[text]), unsigned(term_offsets[text + 1])):
-            slot = slot_of(slots, keys[position])
-            is_new = slots[slot] == 0
-            entry = size if is_new else slots[slot + unsigned(1)]
-            slots[slot], slots[slot + unsigned(1)] = keys[position], entry
+            entry_of[position] = entry = enter(places, keys, own, size, term_keys[position])
             firsts[size] = position
-            size += unsigned(is_new)
+            size += unsigned(entry == size)
             counts[entry] += 1
-            entry_of[position] = entry
         offsets[text + 1] = size
 
 

@@ -33,6 +33,9 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
     from keymatch.transforms.publishing import read_manifest
 
     job = read_manifest(arguments.out)["job"]
+    for name, own_job in (("grid", "summarize"), ("hierarchy", "subtopics")):
+        if getattr(settings, name) and job != own_job:
+            raise UsageError(f"--{name} is for a result of {own_job}, and {arguments.out} holds one of {job}")
     return {"job": job, **_evaluator(job).evaluate(arguments.out, settings)}
 
 

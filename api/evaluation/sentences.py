@@ -1,6 +1,5 @@
 """Sentence scores against people's votes."""
 
-import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +16,7 @@ from keymatch.algorithms.text.tokens import tokenize
 from keymatch.evaluation.heat_map import heat_map
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.evaluate import EvaluateSettings
+from keymatch.schemas.settings.options import settings_of
 from keymatch.schemas.settings.summarize import SCORERS, TERM_KINDS, ScoreSettings
 from keymatch.schemas.tables.summarize import VOTES
 from keymatch.transforms import files
@@ -82,9 +82,8 @@ def _score_again(output: str, sentences: pa.Table) -> Iterator[tuple[str, str, A
     texts = pc.binary_join(pa.LargeListArray.from_arrays(offsets, lines), "\n")
     documents = read_table(output, "summaries", ["document_id", "language"])
     rows = pc.index_in(sentences["document_id"].take(offsets[:-1]), one_chunk(documents["document_id"]))
-    names = {field.name for field in dataclasses.fields(ScoreSettings)}
-    used = {name: value for name, value in read_manifest(output)["settings"].items() if name in names}
-    return grid_scores(tokenize(texts, documents["language"].take(rows).to_pylist()), ScoreSettings(**used))
+    settings = settings_of(ScoreSettings, read_manifest(output)["settings"])
+    return grid_scores(tokenize(texts, documents["language"].take(rows).to_pylist()), settings)
 
 
 def _matrix(grid: list[dict[str, Any]], measure: str) -> list[list[float]]:

@@ -1,17 +1,16 @@
 """The result that a report is about, and the way back to its texts."""
 
-import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError, UsageError
-from keymatch.schemas.settings.options import Settings
+from keymatch.schemas.settings.options import settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.report import ReportSettings
 from keymatch.schemas.tables.ingest import CATALOG
@@ -22,7 +21,6 @@ from keymatch.transforms.reading.finding import find_files
 from keymatch.transforms.reading.lookup import look_up
 
 Row = dict[str, Any]
-Group = TypeVar("Group", bound=Settings)
 LISTED = 100
 _TITLE = 160
 _NUMBERED = re.compile(r"(\d[\d.]?|I\.)\s")
@@ -36,10 +34,6 @@ class Subject:
 
     def table(self, name: str, columns: list[str] | None = None, where: pc.Expression | None = None) -> pa.Table:
         return read_table(self.output, name, columns, where)
-
-    def run_settings(self, group: type[Group]) -> Group:
-        given = {field.name: self.manifest["settings"].get(field.name) for field in dataclasses.fields(group)}
-        return group(**{name: tuple(x) if isinstance(x, list) else x for name, x in given.items() if x is not None})
 
     def location(self, source: str) -> str | None:
         return getattr(self.settings, source) or self.manifest["inputs"].get(source)
@@ -79,7 +73,7 @@ class Subject:
     def _from_input(self, side: str, ids: set[str], details: Row) -> tuple[list[Row], bool]:
         collection = Collection(side, self._existing(f"{side}s"), **details)
         fingerprint = self.manifest.get("fingerprints", {}).get(side)
-        return look_up(collection, self.run_settings(ReadSettings), ids, fingerprint)
+        return look_up(collection, settings_of(ReadSettings, self.manifest["settings"]), ids, fingerprint)
 
     def _from_store(self, side: str, ids: set[str]) -> tuple[list[Row], bool]:
         """The inputs of `ingest` are only its latest delivery."""

@@ -9,7 +9,7 @@ def first(element, side):
 
 
 def test_no_stage_comes_before_one_that_it_must_follow():
-    pipeline = new_pipeline(pipeline_options([]))
+    pipeline = new_pipeline(pipeline_options(["--runner=DirectRunner"]))
     batches = pipeline | "Batches" >> beam.Create([1])
     plan = pipeline | "Settings" >> beam.Create([1]) | "Plan" >> beam.Map(first, AsList(batches))
     hits = batches | "Hits" >> beam.Map(first, AsList(plan))

@@ -74,7 +74,7 @@ class UpdateEdges(beam.PTransform):
 
 
 def _after(merged: Staged, earlier: list[Staged]) -> list[Staged]:
-    """In place of Flatten: the local runner stalls on a chain of them that also feeds side inputs."""
+    """In place of Flatten: Beam's local runner stalls on a chain of them that also feeds side inputs."""
     return [*earlier, merged]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
+from keymatch.algorithms.arrays import views_of
 from keymatch.transforms.reading.sources import Split
 
 
@@ -19,5 +20,4 @@ def files_stamp(split: Split) -> int:
 
 
 def texts_checksum(records: pa.Table) -> int:
-    ids, texts = (records[name].cast(pa.binary()).to_pylist() for name in ("id", "text"))
-    return sum(map(zlib.crc32, texts, map(zlib.crc32, ids)))
+    return sum(map(zlib.crc32, views_of(records["text"]), map(zlib.crc32, views_of(records["id"]))))
