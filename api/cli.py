@@ -43,7 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        options.set_defaults(command=command)
+        options.set_defaults(command=command, parser=options)
         for name, text in command.inputs.items():
             count = "?" if name in command.optional_inputs else None
             options.add_argument(name, nargs=count, metavar=name.upper(), help=text)
@@ -63,12 +63,20 @@ def _usage(command: Command) -> str:
     return " ".join(["%(prog)s", *inputs, "-o OUT [options] [Beam's options]" if command.is_job else "[options]"])
 
 
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Options may stand between the inputs, which only a command's own parser can allow."""
+    chosen = build_parser().parse_known_args(argv)[0]
+    own = [*argv]
+    own.remove(chosen.command.name)
+    arguments, arguments.beam_arguments = chosen.parser.parse_known_intermixed_args(own)
+    return arguments
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments, arguments_for_beam = build_parser().parse_known_args(argv)
-    arguments.beam_arguments = arguments_for_beam
+    arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
-        if arguments_for_beam and not arguments.command.is_job:
-            raise UsageError(f"keymatch {arguments.command.name} does not know {arguments_for_beam[0]}")
+        if arguments.beam_arguments and not arguments.command.is_job:
+            raise UsageError(f"keymatch {arguments.command.name} does not know {arguments.beam_arguments[0]}")
         if arguments.settings is not None:
             apply_settings_file(arguments)
         if arguments.command.is_job and arguments.output is None:

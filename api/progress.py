@@ -45,7 +45,7 @@ class ProgressLines(logging.Handler):
             if not self._has_compiled:
                 self._has_compiled, line = True, self._line
                 self.end_line()
-                print("Compiling for this machine, about half a minute; later runs skip this", file=sys.stderr)
+                print("Compiling for this machine, some 15 seconds; later runs skip this", file=sys.stderr)
                 self._line = line
         finally:
             self.release()

@@ -24,6 +24,11 @@ def write_jsonl(path, rows):
     return str(path)
 
 
+def records(name):
+    """The rows of an example file."""
+    return [json.loads(line) for line in (EXAMPLES / name).read_text(encoding="utf-8").splitlines()]
+
+
 def rows_of(output, table):
     """An output table, read as a user would."""
     return pq.read_table(Path(output) / table).to_pylist()

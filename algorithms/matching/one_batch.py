@@ -63,4 +63,6 @@ class Candidates:
         if not len(rows) or not len(columns):
             return Edges.none(), np.zeros((0, SHOWN_CONCEPTS), np.int32)
         index = AbstractIndex(terms.take(columns), numbers[columns], groups[columns], reach)
-        return find_edges(self._documents, rows, index, self._background, pairs_of(scope.required))
+        edges, shared = find_edges(self._documents, rows, index, self._background, pairs_of(scope.required))
+        kept = edges.strongest(reach.candidates)
+        return edges.take(kept), shared[kept]

@@ -1,7 +1,5 @@
 """The PTransforms in a user's own pipeline."""
 
-import json
-
 import apache_beam as beam
 import pyarrow as pa
 import pytest
@@ -9,11 +7,7 @@ from apache_beam.testing.util import assert_that, equal_to
 
 import keymatch
 from keymatch import beam as km
-from support import EXAMPLES
-
-
-def records(name):
-    return [json.loads(line) for line in (EXAMPLES / name).read_text(encoding="utf-8").splitlines()]
+from support import EXAMPLES, records
 
 
 def test_match_on_records_and_tables_with_counters(tmp_path):
@@ -50,3 +44,20 @@ def test_jobs_equal_their_functions(job, table, function, tmp_path):
     with beam.Pipeline(km.LocalRunner()) as pipeline:
         rows = pipeline | beam.Create(documents) | km.ToCorpus(workspace) | job(workspace) | km.ToRows(table)
         assert_that(rows, equal_to(function(documents).to_pylist()))
+
+
+def test_audit_of_files_equals_its_function(tmp_path):
+    documents, abstracts, links = (str(EXAMPLES / name) for name in ("documents.jsonl", "abstracts.jsonl", "links.csv"))
+    sides, workspace = (
+        [km.Collection("document", documents), km.Collection("abstract", abstracts)],
+        km.Workspace.of(str(tmp_path)),
+    )
+    expected = keymatch.audit(documents, abstracts, links=links).to_pylist()
+    assert {row["verdict"] for row in expected} >= {"confirmed", "wrong"}
+    with beam.Pipeline(km.LocalRunner()) as pipeline:
+        results = (
+            pipeline
+            | km.ReadCorpus(sides, km.ReadSettings(), workspace)
+            | km.Audit(workspace, km.AuditSettings(links=links))
+        )
+        assert_that(results | km.ToRows("audit"), equal_to(expected))

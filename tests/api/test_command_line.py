@@ -44,3 +44,16 @@ def test_show_keeps_text_as_text(tmp_path, capsys):
     assert main(["show", out, "sentences", "--csv", "--columns", "document_id,rank"]) == 0
     rows = list(csv.reader(io.StringIO(capsys.readouterr().out)))
     assert rows == [["document_id", "rank"], [ids[0], "1"], ["'-2+3", "1"], ["'=1+1", "1"]]
+
+
+def test_options_may_stand_between_the_inputs(tmp_path, capsys):
+    queries, documents = (str(EXAMPLES / "subtopics" / name) for name in ("queries.jsonl", "documents.jsonl"))
+    assert main(["subtopics", queries, "-o", str(tmp_path), "-q", documents, "--direct_num_workers", "1"]) == 0
+    assert main(["show", str(tmp_path), "--csv", "queries", "--columns", "query"]) == 0
+    assert sorted(capsys.readouterr().out.split()) == ['"crane"', '"mercury"', '"query"']
+
+
+def test_evaluate_refuses_the_options_of_another_job(tmp_path, capsys):
+    assert main(["concepts", DOCUMENTS, "-o", str(tmp_path), "-q"]) == 0
+    assert main(["evaluate", str(tmp_path), "--gold", "gold.csv", "--grid", "grid"]) == 2
+    assert "--grid is for a result of summarize" in capsys.readouterr().err

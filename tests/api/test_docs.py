@@ -5,11 +5,12 @@ import shlex
 
 import pytest
 
-from keymatch.cli import main
+from keymatch.cli import main, parse
 from keymatch.pipelines import concepts as concepts_job
 from keymatch.pipelines import match as match_job
 from keymatch.pipelines import subtopics as subtopics_job
 from keymatch.pipelines import summarize as summarize_job
+from keymatch.pipelines.runners import unknown_options
 from keymatch.schemas.tables import corpus, ingest, match, subtopics, summarize
 from support import EXAMPLES, ROOT
 
@@ -58,6 +59,23 @@ def test_examples_run(page, tmp_path, monkeypatch):
             exec(example, names)
         else:
             assert main(example) == 0, example
+
+
+def test_commands_for_other_places_have_only_known_options():
+    """Those that name the reader's own files or a cluster, also inside a crontab and an Airflow task."""
+    text = "\n".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")))
+    code = "\n".join(re.findall(r"^```\w*\n(.*?)^```", text, re.M | re.S))
+    code = re.sub(r'\\\n|"\n +"|\{\{.*?\}\}', " ", code)
+    commands = re.findall(
+        r"(?:^|[/\"]|\$ )keymatch ((?:match|audit|ingest|concepts|summarize|subtopics) [^\n#>]*?)\"?(?:$|#|>)",
+        code,
+        re.M,
+    )
+    assert sum("s3://papers/landing" in command for command in commands) == 1
+    for command in commands:
+        arguments = parse(shlex.split(command))
+        assert arguments.output or arguments.settings, command
+        assert not unknown_options(arguments.beam_arguments), command
 
 
 def test_tables_page_has_every_column_as_declared():

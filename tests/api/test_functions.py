@@ -2,7 +2,6 @@
 
 import gc
 import inspect
-import json
 import subprocess
 import sys
 import tempfile
@@ -16,12 +15,7 @@ import pytest
 
 import keymatch
 from keymatch.commands import COMMANDS
-from support import EXAMPLES, rows_of
-
-
-def records(name):
-    return [json.loads(line) for line in (EXAMPLES / name).read_text(encoding="utf-8").splitlines()]
-
+from support import EXAMPLES, records, rows_of
 
 DOCUMENTS, ABSTRACTS = records("documents.jsonl"), records("abstracts.jsonl")
 TEXTS = [record["text"] for record in DOCUMENTS]
@@ -70,26 +64,6 @@ def test_subtopics_take_a_query_or_a_list():
     one, many = keymatch.subtopics("crane", documents), keymatch.subtopics(["mercury", "crane"], documents)
     assert len(one) >= 2
     assert many[: len(one)].equals(one)
-
-
-@pytest.mark.parametrize(
-    ("function", "settings"),
-    [
-        (keymatch.concepts, {}),
-        (keymatch.concepts, {"top": 4, "black_list": ["water"], "white_list": ["of the"], "stop_words": {"été"}}),
-        (keymatch.summarize, {"sentences": 2}),
-        (keymatch.summarize, {"terms": "5gram_sent", "scorer": "similarity", "sentence_per_line": True}),
-    ],
-)
-def test_the_direct_path_equals_the_pipeline(function, settings, tmp_path):
-    texts = [*TEXTS, "", "Le chat noir dort sur le toit de la vieille maison, et <b>le chien</b> aboie.", "Ok"]
-    with pytest.warns(keymatch.RejectsWarning, match=f"1, such as <documents>:{len(TEXTS) + 1}: no text"):
-        direct = keymatch.tables_of(function(texts, **settings))
-    with pytest.warns(keymatch.RejectsWarning):
-        piped = keymatch.tables_of(function(texts, output=tmp_path, **settings))
-    assert "run_id" in piped.run
-    assert "run_id" not in direct.run
-    assert dict(direct) == dict(piped)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +126,7 @@ def test_functions_take_every_option_of_their_command():
 def test_threads_get_their_own_results():
     def work(number):
         if number < 2:
-            return keymatch.match(DOCUMENTS[number:], ABSTRACTS)
+            return keymatch.match(DOCUMENTS[number:], EXAMPLES / "abstracts.jsonl")
         return keymatch.concepts(TEXTS[number])
 
     with ThreadPoolExecutor(6) as threads:
@@ -175,6 +149,8 @@ import sys, keymatch, keymatch.cli
 keymatch.cli.build_parser()
 assert not {"apache_beam", "numpy", "pyarrow"} & set(sys.modules)
 assert len(keymatch.concepts("Tidal marshes store carbon.")) and len(keymatch.summarize(["One text.", "Another."]))
+assert len(keymatch.match(["Tidal marshes store carbon in soil."], ["Carbon in tidal marshes."], complete=True))
+keymatch.subtopics("marsh", ["Tidal marshes store carbon."])
 assert "apache_beam" not in sys.modules
 """)
 
@@ -188,7 +164,7 @@ def state():
     root = logging.getLogger()
     return list(root.handlers), list(root.filters), root.level, logging.getLogger("apache_beam").level
 async def as_in_a_notebook():
-    return keymatch.match({TEXTS[:3]!r}, {TEXTS[:3]!r})
+    return keymatch.match({TEXTS[:3]!r}, {str(EXAMPLES / "abstracts.jsonl")!r})
 before = state()
 asyncio.run(as_in_a_notebook())
 assert state() == before

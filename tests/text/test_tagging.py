@@ -66,3 +66,30 @@ def test_a_missing_segmenter_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rjieba", None)
     with pytest.raises(InputError, match=r"keymatch\[zh\]"):
         tokens_of("图书馆", language="zh")
+
+
+def test_japanese_words_are_the_segmenters_own_in_any_piece_of_a_long_text():
+    from sudachipy import Dictionary
+
+    sentences = ["本を読む。", "川の水が海へ流れる。", "昨日は雨だったが、今日は晴れた。", "𠮷野の山に登る。"]
+    chosen = np.random.default_rng(0).choice(sentences, 6000).tolist()
+    segmenter = Dictionary(dict="small").tokenizer()
+    parts = {one: [part.surface() for part in segmenter.tokenize(one) if part.surface().isalpha()] for one in sentences}
+    tokens = tokens_of("".join(chosen[:5000]), "".join(chosen[5000:]), language="ja")
+    every = np.arange(len(tokens.words))
+    assert tokens.written(every, every).to_pylist() == [word for one in chosen for word in parts[one]]
+
+
+@pytest.mark.parametrize("language", ["ja", "zh"])
+@pytest.mark.parametrize("seed", range(3))
+def test_cutting_loses_no_letter_of_any_text(language, seed):
+    random = np.random.default_rng(seed)
+    alphabet = [*"図書館新的お読むデータＡa1㍿ｶﾞ()（）。 \n\r\0-ー😀\ufdfa\u3099\ufe0f\u200b"]
+    texts = ["".join(random.choice(alphabet, size).tolist()) for size in (0, 1, 2, 40, 400, 4000)] + [
+        "本" + "\ufdfa" * 3000
+    ]
+    cut, whole = tokens_of(*texts, language=language), tokens_of(*texts, language="en")
+    letters = ["".join(one.written(*[np.arange(len(one.words))] * 2).to_pylist()) for one in (cut, whole)]
+    assert letters[0] == letters[1]
+    assert (cut.ends > cut.starts).all()
+    assert cut.starts[cut.breaks].tolist() == whole.starts[whole.breaks].tolist()
