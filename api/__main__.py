@@ -3,8 +3,18 @@
 import gc
 import os
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
 
 from keymatch.cli import main
+
+
+class _LeanFinder(PathFinder):
+    """Hides libraries that no command uses. Beam and Arrow import them wherever they are, which can take a second."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return None if name in ("IPython", "pandas", "pymongo") else super().find_spec(name, path, target)
 
 
 def run() -> int:
@@ -15,6 +25,7 @@ def run() -> int:
     sys.setswitchinterval(0.001)
     # Beam's threads already use every core; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.meta_path[:] = [_LeanFinder if finder is PathFinder else finder for finder in sys.meta_path]
     status = main()
     gc.freeze()
     return status

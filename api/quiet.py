@@ -1,4 +1,4 @@
-"""Keeps Beam's log out of the caller's, and leaves logging as it was.
+"""Keeps Beam out of the caller's log and notebook, and leaves both as they were.
 
 Beam calls `logging.basicConfig` and the root logger's module-level functions, which give that logger a handler.
 """
@@ -22,6 +22,7 @@ def quiet_beam() -> Iterator[None]:
     with _LOCK:
         if not _users:
             _silence()
+            _leave_notebooks_alone()
         _users += 1
     try:
         yield
@@ -53,6 +54,14 @@ def _silence() -> None:
         _changes.callback(beam.setLevel, logging.NOTSET)
         root.addFilter(_is_not_beams)
         _changes.callback(root.removeFilter, _is_not_beams)
+
+
+def _leave_notebooks_alone() -> None:
+    """Under IPython, Beam would load its interactive mode, which fails without pandas and also with pandas 3."""
+    from apache_beam import pipeline
+
+    _changes.callback(setattr, pipeline, "alter_label_if_ipython", pipeline.alter_label_if_ipython)
+    pipeline.alter_label_if_ipython = lambda transform, inputs: None
 
 
 def _is_not_beams(record: logging.LogRecord) -> bool:

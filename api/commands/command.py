@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -66,6 +67,9 @@ def run_from(arguments: argparse.Namespace) -> Run:
     return Run(arguments.output, arguments.overwrite, tuple(arguments.beam_arguments))
 
 
-def describe_rejects(manifest: dict[str, Any]) -> Iterable[str]:
+def describe_output(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterable[str]:
+    """A job's last lines: what it did not use, and where to go from here."""
+    folder = shlex.quote(arguments.output)
     if rejected := manifest["tables"]["rejects"]:
-        yield f"Records not used: {rejected:,} (the table rejects says why)"
+        yield f"Records not used: {rejected:,}. To see why: keymatch show {folder} rejects"
+    yield f"Tables are in {arguments.output}. Next: keymatch show {folder}, or keymatch report {folder}"

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keymatch.commands.command import Command, describe_rejects, run_from, settings_from
+from keymatch.commands.command import Command, describe_output, run_from, settings_from
 from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
 from keymatch.schemas.settings.reading import ReadSettings
 
@@ -25,8 +25,7 @@ def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterat
         yield f"  {document}: {'; '.join(concepts)}"
     if counts["documents_without_concepts"]:
         yield f"Documents without a concept: {counts['documents_without_concepts']:,} (no phrase in them fits)"
-    yield from describe_rejects(manifest)
-    yield f"Tables are in {arguments.output}"
+    yield from describe_output(arguments, manifest)
 
 
 COMMAND = Command(

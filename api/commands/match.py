@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keymatch.commands.command import Command, describe_rejects, run_from, settings_from
+from keymatch.commands.command import Command, describe_output, run_from, settings_from
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import ReadSettings
 
@@ -39,7 +39,8 @@ def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -
     yield "Matches: {matches:,}, among {documents:,} documents and {abstracts:,} abstracts".format(**counts)
     if counts["matches"]:
         wrong = manifest["expected_wrong_matches"]
-        yield f"  {counts['sure_matches']:,} have confidence 0.99 or more; expect about {wrong:,.0f} to be wrong in all"
+        expected = f"about {wrong:,.0f}" if wrong >= 1 else "fewer than 1"
+        yield f"  With confidence 0.99 or more: {counts['sure_matches']:,}. Expected to be wrong, in all: {expected}"
     for row in manifest["examples"]:
         concepts = ", ".join(row["shared_concepts"][:3])
         yield f"  {row['document_id']} <-> {row['abstract_id']}  {row['confidence']:.2f}  {concepts}"
@@ -47,8 +48,9 @@ def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -
         f"{counts[key]:,} {text}" for reason, text in _REASONS.items() if (key := f"unmatched_{reason}") in counts
     ]
     if reasons:
-        yield f"Unmatched: {', '.join(reasons)}"
-    yield from _closing(arguments, manifest)
+        documents, abstracts = (counts[side] - counts["matches"] for side in _INPUTS)
+        yield f"Unmatched documents: {documents:,}; abstracts: {abstracts:,} ({', '.join(reasons)})"
+    yield from describe_output(arguments, manifest)
 
 
 def _describe_audit(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:
@@ -58,12 +60,7 @@ def _describe_audit(arguments: argparse.Namespace, manifest: dict[str, Any]) -> 
         if row["verdict"] != "confirmed":
             suggestion = f"; suggested: {row['suggested_abstract_id']}" if row["suggested_abstract_id"] else ""
             yield f"  {row['document_id']} <-> {row['abstract_id']}  {row['verdict']}{suggestion}"
-    yield from _closing(arguments, manifest)
-
-
-def _closing(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:
-    yield from describe_rejects(manifest)
-    yield f"Tables are in {arguments.output}"
+    yield from describe_output(arguments, manifest)
 
 
 MATCH = Command(

@@ -3,6 +3,9 @@
 import argparse
 import csv
 import io
+import itertools
+import math
+import shutil
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -63,8 +66,14 @@ def _describe(arguments: argparse.Namespace, outcome: dict[str, Any]) -> Iterato
         return
     rows = [outcome["columns"], *([_short(_text(cell)) for cell in row.values()] for row in outcome["rows"])]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    # A line that wraps makes a table unreadable, so the last columns give way, unless they were asked for.
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() and "columns" not in arguments else math.inf
+    fitting = max(sum(end - 2 <= room for end in itertools.accumulate(most + 2 for most in widths)), 2)
     for row in rows:
-        yield "  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True)).rstrip()
+        cells = zip(row[:fitting], widths, strict=False)
+        yield "  ".join(cell + " " * (most - width(cell)) for cell, most in cells).rstrip()
+    if hidden := outcome["columns"][fitting:]:
+        yield f"No room for {', '.join(hidden)}; choose with --columns"
     total = outcome["tables"][outcome["table"]]
     yield f"{len(rows) - 1:,} of {total:,} rows of {outcome['table']}. Tables: {', '.join(outcome['tables'])}"
 

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keymatch.commands.command import Command, describe_rejects, run_from, settings_from
+from keymatch.commands.command import Command, describe_output, run_from, settings_from
 from keymatch.schemas.settings.reading import ReadSettings
 from keymatch.schemas.settings.subtopics import NTCIR_RUN, SubtopicSettings
 
@@ -35,8 +35,9 @@ def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterat
             yield f"Queries without documents: {counts['queries_without_documents']:,}"
     if counts["unused_resource_rows"]:
         yield f"Suggestions and items whose query_id is not among the queries: {counts['unused_resource_rows']:,}"
-    yield from describe_rejects(manifest)
-    yield f"Tables {f'and {NTCIR_RUN} ' if manifest['settings']['ntcir'] else ''}are in {arguments.output}"
+    if manifest["settings"]["ntcir"]:
+        yield f"The IMine run is {NTCIR_RUN}, beside the tables"
+    yield from describe_output(arguments, manifest)
 
 
 def _tree(query: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keymatch.commands.command import Command, describe_rejects, run_from, settings_from
+from keymatch.commands.command import Command, describe_output, run_from, settings_from
 from keymatch.schemas.settings.reading import ReadSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 
@@ -24,8 +24,7 @@ def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterat
     if counts["empty_summaries"]:
         reason = "no text" if manifest["settings"]["words"] is None else "no text, or no sentence within --words"
         yield f"Empty summaries: {counts['empty_summaries']:,} ({reason})"
-    yield from describe_rejects(manifest)
-    yield f"Tables are in {arguments.output}"
+    yield from describe_output(arguments, manifest)
 
 
 COMMAND = Command(

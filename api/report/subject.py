@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from keymatch.algorithms.sentences.cues import SECTIONS
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.options import settings_of
@@ -23,7 +24,7 @@ from keymatch.transforms.reading.lookup import look_up
 Row = dict[str, Any]
 LISTED = 100
 _TITLE = 160
-_NUMBERED = re.compile(r"(\d[\d.]?|I\.)\s")
+_HEADING = re.compile(rf"(\d[\d.]?|I\.)\s|(?i:{SECTIONS['opening']})\w*\W*$")
 
 
 class Subject:
@@ -89,13 +90,13 @@ class Subject:
 
 
 def titles_of(records: Sequence[Row]) -> dict[str, str]:
-    """A record's own title, else its first line, unless that is long, numbered, or a heading that many have."""
+    """A record's own title, else its first line, unless that is long, a heading, or one that many have."""
     lines = {record["id"]: record["text"].lstrip()[: _TITLE + 1].partition("\n")[0] for record in records}
     uses = Counter(lines.values())
     guesses = {
         name: line
         for name, line in lines.items()
-        if len(line) <= _TITLE and uses[line] < 3 and not _NUMBERED.match(line)
+        if len(line) <= _TITLE and uses[line] < 3 and not _HEADING.match(line)
     }
     return {record["id"]: shortened(record["title"] or guesses.get(record["id"], ""), 2 * _TITLE) for record in records}
 

@@ -3,6 +3,9 @@
 import csv
 import io
 import json
+import re
+import subprocess
+import sys
 
 import pytest
 
@@ -57,3 +60,24 @@ def test_evaluate_refuses_the_options_of_another_job(tmp_path, capsys):
     assert main(["concepts", DOCUMENTS, "-o", str(tmp_path), "-q"]) == 0
     assert main(["evaluate", str(tmp_path), "--gold", "gold.csv", "--grid", "grid"]) == 2
     assert "--grid is for a result of summarize" in capsys.readouterr().err
+
+
+def test_show_fits_a_terminal_and_names_what_it_leaves_out(tmp_path, capsys, monkeypatch):
+    assert main(["match", DOCUMENTS, str(EXAMPLES / "abstracts.jsonl"), "-o", str(tmp_path)]) == 0
+    assert f"keymatch report {tmp_path}" in capsys.readouterr().out
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert main(["show", str(tmp_path)]) == 0
+    *table, hidden, _ = capsys.readouterr().out.splitlines()
+    assert table[0].split() == ["document_id", "abstract_id", "score", "confidence"]
+    assert max(map(len, table)) <= 80
+    assert hidden.startswith("No room for shared_concepts, ")
+    assert main(["show", str(tmp_path), "--columns", "document_id,abstract_id,score,shared_concepts"]) == 0
+    assert "No room" not in capsys.readouterr().out
+
+
+def test_the_program_imports_no_library_that_is_only_there_by_chance(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "keymatch", "concepts", DOCUMENTS, "-o", tmp_path]
+    imported = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    assert " apache_beam.io\n" in imported
+    assert not re.search(r" (IPython|pandas|pymongo)\.", imported)

@@ -170,3 +170,10 @@ asyncio.run(as_in_a_notebook())
 assert state() == before
 """)
     assert done.stdout + done.stderr == ""
+
+
+def test_a_pipeline_runs_in_a_notebooks_shell(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    cell = f"import keymatch; print(len(keymatch.match({str(EXAMPLES / 'documents.jsonl')!r}, {ABSTRACTS!r})))"
+    done = python(f"import IPython; IPython.InteractiveShell.instance().run_cell({cell!r}, store_history=True)")
+    assert (done.stdout, done.stderr) == (f"{len(GOLD)}\n", "")

@@ -199,7 +199,8 @@ function showDownloads() {
         () => download(`${name}.${format}`, FORMATS[format](pairs)), { class: "primary", id: `download-${name}` }))),
     isAwkward && h("p.quiet", null, "They are JSON Lines, because a spreadsheet could take some ids in a CSV file for formulas."),
     h("p", null, data.command ? "Then, in the folder that has the two files, run:" : "Then add these options to the next run:"),
-    h("pre", { id: "command" }, `${data.command ?? ""} --pinned pinned.${format} --forbidden forbidden.${format}`.trim()),
+    h("pre", { id: "command" }, `${data.command ?? ""} --pinned pinned.${format} --forbidden forbidden.${format}`.trim()
+      .split(" ").map((word, place) => [place > 0 && " ", h("span", null, word)])),
     h("p.quiet", null, "If your browser gives a file another name, such as “pinned (1)”, use that one."),
     h("form", { method: "dialog" }, h("button", null, "Close")));
   document.body.appendChild(dialog).showModal();
