@@ -6,7 +6,7 @@ time, which costs a second and leaves cores idle. This one gives the next elemen
 """
 
 import functools
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
@@ -36,22 +36,25 @@ class ThreadRunner(PipelineRunner):
         waiting, done = _primitives_of(pipeline), Elements()
         ready = deque[tuple[beam.PCollection, Task]]()
         running: dict[Future[list[Any]], beam.PCollection] = {}
-        begun: Elements = {}
+        begun, unfinished = Elements(), Counter[beam.PCollection]()
         while waiting or begun:
             for step in [step for step in waiting if all(source in done for source in _sources_of(step))]:
                 waiting.remove(step)
-                begun[step.outputs[None]] = []
-                ready += ((step.outputs[None], task) for task in _tasks_of(step, done))
+                output, tasks = step.outputs[None], _tasks_of(step, done)
+                begun[output], unfinished[output] = [], len(tasks)
+                ready += ((output, task) for task in tasks)
+            if finished := [output for output in begun if not unfinished[output]]:
+                done |= {output: begun.pop(output) for output in finished}
+                continue
             while ready and len(running) < threads:
                 output, task = ready.popleft()
                 running[shared_unbounded_instance().submit(task)] = output
-            if finished := begun.keys() - running.values() - {output for output, _ in ready}:
-                done |= {output: begun.pop(output) for output in finished}
-                continue
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 if future.exception():
                     wait(running)  # No thread may go on writing while the caller cleans up.
-                begun[running.pop(future)] += future.result()
+                output = running.pop(future)
+                begun[output] += future.result()
+                unfinished[output] -= 1
         return PipelineResult(PipelineState.DONE)
 
 

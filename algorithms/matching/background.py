@@ -35,7 +35,7 @@ class Background:
 
     def of_stems(self, keys: Array) -> tuple[Array, Array]:
         """Each stem's share of all words, and its IDF. Both sides count, as either may be a single text."""
-        holders = self.documents.look_up(keys)[0] + np.maximum(self.abstracts.look_up(keys)[0], 1)
+        holders = self.documents.holders(keys) + np.maximum(self.abstracts.holders(keys), 1)
         # Smoothed, so that a rare word weighs the same whether or not the right document is there.
         holders += min(2, self.texts / 50)
         rates = holders * (_OCCURRENCES_PER_HOLDER / (self.documents.occurrences + self.abstract_words))
@@ -67,7 +67,7 @@ class AbstractTerms:
         bags = TermBags.of(stream, longest)
         word_rates, word_rarities = background.of_stems(stream.stem_keys)
         first, last = stream.words.take(bags.firsts), stream.words.take(bags.firsts + bags.sizes - 1)
-        holders = np.maximum(background.abstracts.look_up(bags.keys)[0], 1)
+        holders = np.maximum(background.abstracts.holders(bags.keys), 1)
         rates = background.term_rates(word_rates[first], word_rates[last], bags.sizes, holders)
         rarities = np.where(stream.is_number, -word_rarities, word_rarities)[first]
         counts = np.minimum(bags.counts, np.iinfo(np.uint16).max).astype(np.uint16)

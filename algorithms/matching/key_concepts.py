@@ -49,7 +49,7 @@ def written_concepts(
 
 def best_terms(stream: Stream, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
     """Each document's best stems and repeated pairs, by log weight × IDF: offsets, then first words, sizes, scores."""
-    documents = frequencies.look_up(stream.stem_keys)[0]
+    documents = frequencies.holders(stream.stem_keys)
     idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1)) * ~stream.is_number
     scores = np.empty(len(bags.keys), np.float32)
     _rarities(bags.firsts, bags.sizes, bags.counts, stream.words, stream.widths, idf, scores)

@@ -27,7 +27,7 @@ class Comparison:
 
 
 def rarity(keys: Array, background: Frequencies) -> Array:
-    return np.log((background.documents + 1) / np.maximum(background.look_up(keys)[0], 1))
+    return np.log((background.documents + 1) / np.maximum(background.holders(keys), 1))
 
 
 def best_window(starts: Array, stops: Array, places: Array, keys: Array, weights: Array) -> int:
@@ -106,7 +106,7 @@ def compare(
 ) -> Comparison:
     """Marks the concepts, and the uncommon words that the abstract shares with any part of the document."""
     shared = abstract.keys[np.isin(abstract.keys, document.keys)]
-    shared = shared[background.look_up(shared)[0] <= max(_COMMON_SHARE * background.documents, _HANDFUL)]
+    shared = shared[background.holders(shared) <= max(_COMMON_SHARE * background.documents, _HANDFUL)]
     start, stop = best_passage(document, sentences, abstract, background)
     stop = min(stop, start + _ABSTRACT_BYTES)
     begin, end = document.bounds

@@ -53,7 +53,7 @@ class Specificity:
     def of(cls, results: Results, frequencies: Frequencies) -> "Specificity":
         inside = results.document_counts
         others = max(frequencies.documents - len(results), 0)
-        outside = np.maximum(frequencies.look_up(results.stems)[0] - inside, 0) / max(others, 1)
+        outside = np.maximum(frequencies.holders(results.stems) - inside, 0) / max(others, 1)
         trust = others / (others + _HALF_TRUSTED)
         return cls(_weigh(inside / len(results), outside, trust), outside, trust)
 

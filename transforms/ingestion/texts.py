@@ -23,8 +23,8 @@ from keymatch.transforms.ingestion.arrivals import Delivery
 from keymatch.transforms.ingestion.cache import Cache
 from keymatch.transforms.ingestion.store import Store
 from keymatch.transforms.reading.corpus import Corpus
+from keymatch.transforms.reading.records import BATCH_BYTES
 from keymatch.transforms.reading.sources import even_bounds
-from keymatch.transforms.reading.streams import BATCH_BYTES
 from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, Workspace, digest, read_all
 from keymatch.transforms.steps import Step
@@ -132,7 +132,7 @@ def _by_segment(records: pa.Table) -> dict[str, pa.Table]:
 
 def _in_batches(records: pa.Table) -> Iterator[pa.Table]:
     records = records.sort_by([("segment", "ascending"), ("row", "ascending")])
-    for start, stop in itertools.pairwise(even_bounds(records["bytes"].to_numpy())):
+    for start, stop in itertools.pairwise(even_bounds(records["bytes"].to_numpy(), BATCH_BYTES)):
         if start < stop:
             yield records[start:stop]
 

@@ -11,7 +11,6 @@ from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.transforms.reading.fingerprints import files_stamp, texts_checksum
 from keymatch.transforms.reading.parts import place
 from keymatch.transforms.reading.records import (
-    BATCH_BYTES,
     conformed,
     schema_of,
     sort_out,
@@ -22,19 +21,20 @@ from keymatch.transforms.staging import Result
 
 def read_batches(split: Split, settings: ReadSettings, only_ids: pa.Array | None = None) -> Iterator[Result]:
     """At least one batch, even if it is empty."""
-    return batches_of(read_split(split), split.collection, settings, files_stamp(split), only_ids)
+    return batches_of(read_split(split), split.collection, settings, split.batch_bytes, files_stamp(split), only_ids)
 
 
 def batches_of(
     tables: Iterable[pa.Table],
     collection: Collection,
     settings: ReadSettings,
+    batch_bytes: int,
     stamp: int = 0,
     only_ids: pa.Array | None = None,
 ) -> Iterator[Result]:
     """Of any reader's tables. `stamp` is that of their files."""
     side = collection.side
-    for number, records in enumerate(_in_batches(tables, collection)):
+    for number, records in enumerate(_in_batches(tables, collection, batch_bytes)):
         if only_ids is not None:
             records = records.filter(pc.is_in(records["id"], only_ids))
         texts, rejects = sort_out(records, collection, settings.language)
@@ -51,20 +51,20 @@ def batches_of(
         )
 
 
-def _in_batches(tables: Iterable[pa.Table], collection: Collection) -> Iterator[pa.Table]:
+def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes: int) -> Iterator[pa.Table]:
     schema = schema_of(collection)
     waiting, size = [schema.empty_table()], 0
     for table in tables:
         waiting.append(conformed(table, schema))
         size += waiting[-1].nbytes
-        if size > 2 * BATCH_BYTES:
-            *full, rest = _cut(waiting)
+        if size > 2 * batch_bytes:
+            *full, rest = _cut(waiting, batch_bytes)
             yield from full
             waiting, size = [rest], rest.nbytes
-    yield from _cut(waiting)
+    yield from _cut(waiting, batch_bytes)
 
 
-def _cut(tables: list[pa.Table]) -> list[pa.Table]:
+def _cut(tables: list[pa.Table], batch_bytes: int) -> list[pa.Table]:
     table = pa.concat_tables(tables)
     sizes = pc.binary_length(table["text"]).fill_null(0).to_numpy()
-    return [table[start:stop] for start, stop in itertools.pairwise(even_bounds(sizes + 1))]
+    return [table[start:stop] for start, stop in itertools.pairwise(even_bounds(sizes + 1, batch_bytes))]

@@ -118,4 +118,4 @@ def _with_roles(table: pa.Table, wanted: Sequence[Wanted], source: str) -> pa.Ta
 
 
 def _read_bundle(bundle: _Bundle, collection: Collection, settings: ReadSettings) -> Iterator[Result]:
-    return batches_of(bundle.tables, collection, settings)
+    return batches_of(bundle.tables, collection, settings, BATCH_BYTES)

@@ -26,6 +26,8 @@ _PACKING = 3
 # Opening a file costs about as much as reading this many bytes.
 _BYTES_PER_FILE = 2048
 _PLANNING_THREADS = 4
+# Each batch looks all its distinct words up, in every stage. So a corpus with batches to spare gets larger ones.
+_ENOUGH_BATCHES, _LARGEST_BATCH = 64, 20 << 20
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Split:
 
     collection: Collection
     parts: tuple[Part, ...]
+    batch_bytes: int
 
 
 def plan_splits(collection: Collection) -> Iterator[Split]:
@@ -52,14 +55,16 @@ def plan_splits(collection: Collection) -> Iterator[Split]:
     with ThreadPoolExecutor(_PLANNING_THREADS) as pool:
         cuts = dict(zip(large, pool.map(_cut, large, itertools.repeat(wanted_in(collection))), strict=True))
     parts = [part for whole in wholes for part in cuts.get(whole, [whole])]
-    for start, stop in itertools.pairwise(even_bounds(np.array([part.weight for part in parts]))):
-        yield Split(collection, _joined(parts[start:stop]))
+    weights = np.array([part.weight for part in parts])
+    batch_bytes = int(np.clip(weights.sum() // _ENOUGH_BATCHES, BATCH_BYTES, _LARGEST_BATCH))
+    for start, stop in itertools.pairwise(even_bounds(weights, batch_bytes)):
+        yield Split(collection, _joined(parts[start:stop]), batch_bytes)
 
 
-def even_bounds(sizes: Array) -> list[int]:
+def even_bounds(sizes: Array, batch_bytes: int) -> list[int]:
     """Where to cut a run of items into pieces that are about equal, and about one batch each."""
     total = max(int(sizes.sum()), 1)
-    pieces = (np.cumsum(sizes) - sizes / 2) * max(round(total / BATCH_BYTES), 1) // (total + 1)
+    pieces = (np.cumsum(sizes) - sizes / 2) * max(round(total / batch_bytes), 1) // (total + 1)
     return [0, *(np.flatnonzero(np.diff(pieces)) + 1).tolist(), len(sizes)]
 
 
