@@ -1,7 +1,8 @@
-"""How `match` grows: the whole job on copies of a corpus, and the final combine on a million items a side.
+"""How `match` grows: the job on copies of a corpus; the final combine, and the report, on a million items a side.
 
     python benchmarks/matching_scale.py job FOLDER [--copies 10]
     python benchmarks/matching_scale.py combine FOLDER [--items 1000000]
+    python benchmarks/matching_scale.py report FOLDER [--items 1000000]
 
 FOLDER holds Parquet files with the columns `body`, `abstract` and `lang`.
 """
@@ -61,16 +62,20 @@ def write_copies(pairs, copies, folder):
             pq.write_table(pa.table({"id": ids, "text": own}), folder / side / f"{copy}.parquet", row_group_size=256)
 
 
+def seconds_of(*arguments):
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "keymatch", *arguments], check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
 def time_job(pairs, copies):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_copies(pairs, copies, folder)
         for files, count in (("0.parquet", 0), ("0.parquet", 1), ("", copies)):  # The first run only warms up.
             inputs = [str(folder / side / files) for side in ("documents", "abstracts")]
-            command = [sys.executable, "-m", "keymatch", "match", *inputs, "-o", f"{name}/out", "--overwrite"]
-            started = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            seconds, links = time.perf_counter() - started, pq.read_table(folder / "out/matches")
+            seconds = seconds_of("match", *inputs, "-o", f"{name}/out", "--overwrite")
+            links = pq.read_table(folder / "out/matches")
             right = pc.sum(pc.equal(links["document_id"], links["abstract_id"])).as_py()
             errors = len(links) + count * len(pairs) - 2 * right
             if count:
@@ -112,9 +117,27 @@ def time_combine(pairs, items):
         print(f"{result.outputs}: {seconds:.1f} s, {gigabytes:.2f} GB at the process's peak")
 
 
+def time_report(pairs, items):
+    """A document is 60 of the corpus's distinct words, drawn at random, and its abstract the first 12 of them."""
+    words, random = pc.unique(pc.list_flatten(pc.utf8_split_whitespace(pairs["body"]))), np.random.default_rng(0)
+    words = words.filter(pc.ascii_is_alpha(words))
+    with tempfile.TemporaryDirectory() as folder:
+        drawn = random.integers(len(words), size=(items, 60))
+        for side, size in (("documents", 60), ("abstracts", 12)):
+            lists = pa.ListArray.from_arrays(np.arange(items + 1) * size, words.take(drawn[:, :size].ravel()))
+            table = pa.table({"id": np.arange(items), "text": pc.binary_join(lists, pa.scalar(" ", words.type))})
+            pq.write_table(table, f"{folder}/{side}.parquet", row_group_size=10_000)
+        inputs, out = (f"{folder}/{side}.parquet" for side in ("documents", "abstracts")), Path(folder, "out")
+        seconds = seconds_of("match", *inputs, "-o", out, "--language=en")
+        gigabytes, links = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6, pq.read_table(out / "matches")
+        right = pc.sum(pc.equal(links["document_id"], links["abstract_id"])).as_py()
+        print(f"match: {seconds:.0f} s, {gigabytes:.1f} GB, {len(links):,} links, {right:,} of them right")
+        print(f"report: {seconds_of('report', out):.1f} s, {(out / 'report.html').stat().st_size / 1e6:.1f} MB")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=["job", "combine"])
+    parser.add_argument("part", choices=["job", "combine", "report"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--items", type=int, default=1_000_000)
@@ -122,4 +145,6 @@ if __name__ == "__main__":
     if arguments.part == "job":
         time_job(english_pairs(arguments.folder), arguments.copies)
     else:
-        time_combine(english_pairs(arguments.folder), arguments.items)
+        {"combine": time_combine, "report": time_report}[arguments.part](
+            english_pairs(arguments.folder), arguments.items
+        )

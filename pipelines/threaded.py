@@ -8,7 +8,7 @@ time, which costs a second and leaves cores idle. This one gives the next elemen
 import functools
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from typing import Any
 
 import apache_beam as beam
@@ -16,7 +16,7 @@ from apache_beam.internal.util import insert_values_in_args
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 from apache_beam.pipeline import AppliedPTransform, PipelineVisitor
 from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineState
-from apache_beam.utils.thread_pool_executor import shared_unbounded_instance
+from apache_beam.utils.thread_pool_executor import UnboundedThreadPoolExecutor
 
 Task = Callable[[], list[Any]]
 Elements = dict[beam.PCollection, list[Any]]
@@ -32,30 +32,37 @@ class ThreadRunner(PipelineRunner):
     """Knows only what keymatch's graphs use: Impulse, Flatten, GroupByKey, and ParDo with one output."""
 
     def run_pipeline(self, pipeline: beam.Pipeline, options: PipelineOptions) -> PipelineResult:
-        threads = options.view_as(DirectOptions).direct_num_workers
-        waiting, done = _primitives_of(pipeline), Elements()
-        ready = deque[tuple[beam.PCollection, Task]]()
-        running: dict[Future[list[Any]], beam.PCollection] = {}
-        begun, unfinished = Elements(), Counter[beam.PCollection]()
-        while waiting or begun:
-            for step in [step for step in waiting if all(source in done for source in _sources_of(step))]:
-                waiting.remove(step)
-                output, tasks = step.outputs[None], _tasks_of(step, done)
-                begun[output], unfinished[output] = [], len(tasks)
-                ready += ((output, task) for task in tasks)
-            if finished := [output for output in begun if not unfinished[output]]:
-                done |= {output: begun.pop(output) for output in finished}
-                continue
-            while ready and len(running) < threads:
-                output, task = ready.popleft()
-                running[shared_unbounded_instance().submit(task)] = output
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                if future.exception():
-                    wait(running)  # No thread may go on writing while the caller cleans up.
-                output = running.pop(future)
-                begun[output] += future.result()
-                unfinished[output] -= 1
+        pool = UnboundedThreadPoolExecutor()  # Its threads do not hold up the exit after an interrupt.
+        try:
+            _run(_primitives_of(pipeline), pool, options.view_as(DirectOptions).direct_num_workers)
+        finally:
+            pool.shutdown(wait=False)
         return PipelineResult(PipelineState.DONE)
+
+
+def _run(waiting: list[AppliedPTransform], pool: Executor, threads: int) -> None:
+    done = Elements()
+    ready = deque[tuple[beam.PCollection, Task]]()
+    running: dict[Future[list[Any]], beam.PCollection] = {}
+    begun, unfinished = Elements(), Counter[beam.PCollection]()
+    while waiting or begun:
+        for step in [step for step in waiting if all(source in done for source in _sources_of(step))]:
+            waiting.remove(step)
+            output, tasks = step.outputs[None], _tasks_of(step, done)
+            begun[output], unfinished[output] = [], len(tasks)
+            ready += ((output, task) for task in tasks)
+        if finished := [output for output in begun if not unfinished[output]]:
+            done |= {output: begun.pop(output) for output in finished}
+            continue
+        while ready and len(running) < threads:
+            output, task = ready.popleft()
+            running[pool.submit(task)] = output
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            if future.exception():
+                wait(running)  # No thread may go on writing while the caller cleans up.
+            output = running.pop(future)
+            begun[output] += future.result()
+            unfinished[output] -= 1
 
 
 def _primitives_of(pipeline: beam.Pipeline) -> list[AppliedPTransform]:

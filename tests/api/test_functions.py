@@ -177,3 +177,15 @@ def test_a_pipeline_runs_in_a_notebooks_shell(tmp_path, monkeypatch):
     cell = f"import keymatch; print(len(keymatch.match({str(EXAMPLES / 'documents.jsonl')!r}, {ABSTRACTS!r})))"
     done = python(f"import IPython; IPython.InteractiveShell.instance().run_cell({cell!r}, store_history=True)")
     assert (done.stdout, done.stderr) == (f"{len(GOLD)}\n", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_functions_work_in_a_process_forked_after_a_run():
+    python(f"""
+import multiprocessing, keymatch
+inputs = {str(EXAMPLES / "documents.jsonl")!r}, {ABSTRACTS!r}
+def count(): return len(keymatch.match(*inputs))
+expected = count()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(count).get(60) == expected
+""")

@@ -142,6 +142,13 @@ def test_a_large_file_comes_in_even_batches_with_true_positions(name, read, writ
     assert all(0.7 < size / BATCH_BYTES < 1.3 for size in found.batch_bytes)
 
 
+def test_a_corpus_with_batches_to_spare_gets_larger_ones(read, write, monkeypatch):
+    monkeypatch.setattr("keymatch.transforms.reading.sources.BATCH_BYTES", 1000)
+    found = read(write("a.jsonl", json_lines([{"id": row, "text": "word " * 40} for row in range(3200)])))
+    assert len(found.texts) == 3200
+    assert 50 <= len(found.batch_bytes) <= 64
+
+
 def test_repeated_texts_in_a_small_parquet_file_still_come_in_batches(read, write):
     table = pa.table({"id": range(3000), "text": ["word " * 2000] * 3000, "lang": ["en"] * 3000})
     assert max(read(write("a.parquet", parquet(table))).batch_bytes) < 1.5 * BATCH_BYTES
