@@ -66,13 +66,13 @@ def width_for(entries: int) -> int:
 def place_of(places: Array, keys: Array, first: np.uint64, key: np.uint64) -> np.uint64:
     """Where `key` is, or would go, in a table of one text's entries: positions in `keys` from `first` on, plus one.
 
-    Entries of earlier texts count as empty, so the table is never cleared. `keys[first]` must exist.
+    Entries of earlier texts count as empty, so the table is never cleared. `keys` must not be empty.
     """
     place = (key >> unsigned(28)) & unsigned(len(places) - 1)
     while True:
         # One test for both ends of the search, since no processor could guess which it will be.
-        beyond = max(unsigned(places[place]), first) - first
-        if not min(beyond, keys[first + beyond - unsigned(beyond > 0)] ^ key):
+        is_taken = unsigned(places[place] > first)
+        if not min(is_taken, keys[(unsigned(places[place]) - unsigned(1)) * is_taken] ^ key):
             return place
         place = (place + unsigned(1)) & unsigned(len(places) - 1)
 

@@ -65,10 +65,12 @@ def _usage(command: Command) -> str:
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Options may stand between the inputs, which only a command's own parser can allow."""
-    chosen = build_parser().parse_known_args(argv)[0]
-    own = [*argv]
-    own.remove(chosen.command.name)
-    arguments, arguments.beam_arguments = chosen.parser.parse_known_intermixed_args(own)
+    arguments, unknown = build_parser().parse_known_args(argv)
+    if unknown and "--" not in argv:  # Parsing in any order would lose what "--" means.
+        arguments, unknown = arguments.parser.parse_known_intermixed_args(
+            argv[argv.index(arguments.command.name) + 1 :]
+        )
+    arguments.beam_arguments = unknown
     return arguments
 
 

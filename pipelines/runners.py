@@ -54,7 +54,7 @@ def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
     testing.dry_run = str(testing.dry_run).lower() != "false"
     if is_local_run(options):
         direct, given = options.view_as(DirectOptions), {argument.partition("=")[0] for argument in arguments}
-        if "--direct_num_workers" not in given or not direct.direct_num_workers:
+        if "--direct_num_workers" not in given or direct.direct_num_workers < 1:
             direct.direct_num_workers = cores()
         # Beam's own runner is used on request. Never DirectRunner, which would download Prism and open ports.
         if any(name.startswith(("--runner", "--direct_")) for name in given - {"--direct_num_workers"}):

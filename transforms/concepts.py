@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from keymatch.algorithms.concepts.extraction import extract_concepts
 from keymatch.algorithms.concepts.lists import WordLists
 from keymatch.algorithms.concepts.patterns import chunker
+from keymatch.algorithms.concepts.table import concept_counts
 from keymatch.schemas.settings.concepts import ConceptSettings
 from keymatch.transforms.frequencies import load_frequencies
 from keymatch.transforms.reading.corpus import load_batch
@@ -63,8 +64,9 @@ def _extract_from_batch(
     sample: dict[str, list[str]] = {}
     for row in concepts.filter(is_shown).to_pylist():
         sample.setdefault(row["document_id"], []).append(textwrap.shorten(row["concept"], 80, placeholder="…"))
-    counts = {"documents_without_concepts": len(records) - len(ids)}
-    return Result(outputs={"concepts": concepts}, facts={"sample": sample}, counts=counts)
+    return Result(
+        outputs={"concepts": concepts}, facts={"sample": sample}, counts=concept_counts(concepts, len(records))
+    )
 
 
 class SampleConcepts(beam.PTransform):

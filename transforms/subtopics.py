@@ -9,7 +9,7 @@ import pyarrow as pa
 from apache_beam.io.filesystems import FileSystems
 
 from keymatch.algorithms.subtopics.hits import choose_hits, find_hits
-from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with
+from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with, query_counts
 from keymatch.algorithms.subtopics.ntcir import run_lines
 from keymatch.algorithms.subtopics.queries import Plan, plan_queries
 from keymatch.schemas.settings.subtopics import NTCIR_RUN, SubtopicSettings
@@ -161,7 +161,7 @@ def _mine(
     tokens = tokens_in(documents)
     return Result(
         outputs=mine_subtopics(queries, documents["id"].to_pylist(), tokens, settings, load_frequencies(frequencies)),
-        counts={"queries": len(queries), "queries_without_documents": sum(not query.rows for query in queries)},
+        counts=query_counts(queries),
     )
 
 

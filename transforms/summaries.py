@@ -1,9 +1,8 @@
 """Sentence scores, summaries and ranked terms."""
 
 import apache_beam as beam
-import pyarrow.compute as pc
 
-from keymatch.algorithms.sentences.summaries import summarize
+from keymatch.algorithms.sentences.summaries import summarize, summary_counts
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 from keymatch.transforms.frequencies import load_frequencies
 from keymatch.transforms.reading.corpus import load_batch
@@ -46,6 +45,4 @@ def _summarize_batch(
 ) -> Result:
     records, tokens = load_batch(batch, census)
     tables = summarize(records["id"], tokens, scoring, summary, load_frequencies(frequencies))
-    sizes = tables["summaries"]["sentences"]
-    counts = {"selected_sentences": pc.sum(sizes).as_py(), "empty_summaries": pc.sum(pc.equal(sizes, 0)).as_py()}
-    return Result(outputs=tables, counts=counts)
+    return Result(outputs=tables, counts=summary_counts(tables["summaries"]))

@@ -21,3 +21,7 @@ def concept_table(ids: pa.Array, texts: Utf8, offsets: Array, starts: Array, end
         "end": first_characters + pc.utf8_length(concepts).to_numpy(),
     }
     return pa.table(columns, CONCEPTS)
+
+
+def concept_counts(concepts: pa.Table, documents: int) -> dict[str, int]:
+    return {"documents_without_concepts": documents - pc.count_distinct(concepts["document_id"]).as_py()}

@@ -52,8 +52,9 @@ def weigh_evidence(
     """EVIDENCE for pairs of rows, which come sorted by document."""
     evidence = np.zeros(len(pairs[0]), EVIDENCE)
     rarities = background.of_stems(stream.stem_keys)[1]
+    keys = bags.keys if len(bags.keys) else np.zeros(1, np.uint64)
     _weigh(
-        (bags.offsets, bags.keys, bags.firsts, bags.sizes, bags.weights, bags.masses),
+        (bags.offsets, keys, bags.firsts, bags.sizes, bags.weights, bags.masses),
         (read_only(stream.words), rarities),
         (abstracts.offsets, *abstracts.per_term()),
         pairs,

@@ -45,6 +45,11 @@ def summarize(
     }
 
 
+def summary_counts(summaries: pa.Table) -> dict[str, int]:
+    sizes = summaries["sentences"].to_numpy()
+    return {"selected_sentences": int(sizes.sum()), "empty_summaries": int(np.count_nonzero(sizes == 0))}
+
+
 def weigh_terms(
     tokens: Tokens, sentences: Sentences, settings: ScoreSettings, background: Frequencies | None = None
 ) -> Relevance:

@@ -40,6 +40,10 @@ def queries_with(planned: pa.Table, numbers: Array, rows: Array) -> list[Query]:
     return [Query(rows=own.tolist(), **fields) for own, fields in zip(by_query, planned.to_pylist(), strict=True)]
 
 
+def query_counts(queries: Sequence[Query]) -> dict[str, int]:
+    return {"queries": len(queries), "queries_without_documents": sum(not query.rows for query in queries)}
+
+
 def mine_subtopics(
     queries: Sequence[Query],
     document_ids: Sequence[str],

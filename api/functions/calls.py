@@ -38,6 +38,9 @@ class Call:
         self._collections: list[Collection] = []
         self._has_files = False
         self.reading = self.settings(ReadSettings)
+        self._overwrite = given.get("overwrite", False)
+        if not isinstance(self._overwrite, bool):
+            raise UsageError("overwrite must be true or false")
         if given.get("ntcir") and given.get("output") is None:
             raise UsageError("ntcir writes a file, so it needs output")
 
@@ -77,7 +80,7 @@ class Call:
             self._given["query"] = value
             return None
         if isinstance(value, list | tuple) and all(isinstance(query, str) for query in value):
-            self._given["queries"] = {query: query for query in value}
+            self._given["queries"] = {query or str(place): query for place, query in enumerate(value)}
         return self._side_input("queries")
 
     def word_lists(self) -> dict[str, list[str]]:
@@ -103,12 +106,10 @@ class Call:
             raise UsageError("output must be a path")
         if isinstance(options, str) or not all(isinstance(option, str) for option in options):
             raise UsageError('beam_options must be a list of strings, such as ["--runner=FlinkRunner"]')
-        if not isinstance(overwrite := self._given.get("overwrite", False), bool):
-            raise UsageError("overwrite must be true or false")
         with quiet_beam():
             from keymatch.functions.graphs import run_graph
 
-            return run_graph(pipeline, arguments, self._held, output, overwrite, tuple(options))
+            return run_graph(pipeline, arguments, self._held, output, self._overwrite, tuple(options))
 
     def _side_input(self, name: str) -> str:
         value = self._given[name]

@@ -40,25 +40,27 @@ def matches_of(
 def concepts_of(corpus: SmallCorpus, lists: Mapping[str, list[str]], settings: ConceptSettings) -> Tables:
     from keymatch.algorithms.concepts.extraction import extract_concepts
     from keymatch.algorithms.concepts.lists import WordLists
+    from keymatch.algorithms.concepts.table import concept_counts
 
     (records,), (tokens,) = corpus.records, corpus.tokens
     stems = stems_of(tokens)
     concepts = extract_concepts(records["id"], tokens, settings, Frequencies.of(stems), WordLists(**lists))
-    return _tables("concepts", corpus, {"concepts": concepts}, lambda: stems)
+    return _tables("concepts", corpus, {"concepts": concepts}, lambda: stems, concept_counts(concepts, len(records)))
 
 
 def summaries_of(corpus: SmallCorpus, scoring: ScoreSettings, summary: SummarySettings) -> Tables:
-    from keymatch.algorithms.sentences.summaries import summarize
+    from keymatch.algorithms.sentences.summaries import summarize, summary_counts
     from keymatch.algorithms.sentences.terms import TermDefinition
 
     (records,), (tokens,) = corpus.records, corpus.tokens
     terms = functools.partial(TermDefinition(scoring.terms, scoring.sentence_per_line), tokens)
-    return _tables("summarize", corpus, summarize(records["id"], tokens, scoring, summary), terms)
+    tables = summarize(records["id"], tokens, scoring, summary)
+    return _tables("summarize", corpus, tables, terms, summary_counts(tables["summaries"]))
 
 
 def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], settings: SubtopicSettings) -> Tables:
     from keymatch.algorithms.subtopics.hits import choose_hits, find_hits
-    from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with
+    from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with, query_counts
     from keymatch.algorithms.subtopics.queries import plan_queries
 
     (records,), (tokens,) = corpus.records, corpus.tokens
@@ -68,7 +70,8 @@ def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], setting
     best = choose_hits(plan, [hits])
     queries = queries_with(plan.queries, best["query"].to_numpy(), best["row"].to_numpy())
     tables = mine_subtopics(queries, catalog["id"].to_pylist(), tokens, settings, frequencies)
-    return _tables("subtopics", corpus, tables | {"rejects": rejects}, None, {"unused_resource_rows": unused})
+    counts = query_counts(queries) | {"unused_resource_rows": unused}
+    return _tables("subtopics", corpus, tables | {"rejects": rejects}, None, counts)
 
 
 def _tables(
@@ -76,7 +79,7 @@ def _tables(
     corpus: SmallCorpus,
     tables: dict[str, pa.Table],
     terms: Callable[[], Terms] | None,
-    counts: dict[str, int] | None = None,
+    counts: dict[str, int],
     **facts: Any,
 ) -> Tables:
     """`terms` are those of `document_frequencies`, which is counted only if it is asked for."""
@@ -89,4 +92,4 @@ def _tables(
         loaders["document_frequencies"] = lambda: in_order(
             count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES), ids
         )
-    return Tables(loaders, {"job": job, "language": corpus.language, **facts, "counts": corpus.counts | (counts or {})})
+    return Tables(loaders, {"job": job, "language": corpus.language, **facts, "counts": corpus.counts | counts})

@@ -38,7 +38,7 @@ def table_of(name: str, value: Any, wanted: Sequence[Wanted], row_numbers: bool 
     """The wanted columns, under their own names. With `row_numbers`, these stand in for ids that are lacking."""
     first, second = (column.names[0][0] for column in wanted[:2])
     try:
-        table = _any_table(name, _without_other_columns(value, wanted), first, second)
+        table = _any_table(name, _without_other_columns(value, wanted, row_numbers), first, second)
         if row_numbers and not any(_fits(column, wanted[:1]) for column in table.column_names):
             table = table.append_column(first, pa.array(np.arange(len(table))))
         table = table.select(sorted(set(choose(wanted, table.column_names).values())))
@@ -61,13 +61,14 @@ def words_of(name: str, value: Any) -> list[str]:
     return [line.strip() for word in words for line in word.splitlines() if line.strip()]
 
 
-def _without_other_columns(value: Any, wanted: Sequence[Wanted]) -> Any:
+def _without_other_columns(value: Any, wanted: Sequence[Wanted], row_numbers: bool) -> Any:
     """pandas converts a whole frame or nothing, and Arrow refuses a column of mixed types."""
     if not (hasattr(value, "iloc") and hasattr(value, "columns")):
         return value
     kept = [place for place, name in enumerate(value.columns) if _fits(str(name), wanted)]
-    has_text = any(_fits(str(name), wanted[1:2]) for name in value.columns)
-    return value.iloc[:, kept] if has_text else value.iloc[:0]  # The message then lists all columns.
+    needed = [column for column in wanted[row_numbers:] if column.is_required]
+    is_whole = all(any(_fits(str(name), [column]) for name in value.columns) for column in needed)
+    return value.iloc[:, kept] if is_whole else value.iloc[:0]  # The message then lists all columns.
 
 
 def _fits(name: str, wanted: Sequence[Wanted]) -> bool:

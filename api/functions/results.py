@@ -16,7 +16,7 @@ _RESULTS: dict[int, "Tables"] = {}
 class Tables(Mapping[str, "pa.Table"]):
     """All tables of one call, by name. Each is read when it is first asked for.
 
-    `run` is the content of `run.json`; of a call that needed no pipeline, only "job", "language" and the figures.
+    `run` is the content of `run.json`; of a call that needed no pipeline, only "job", "language" and "counts".
     """
 
     def __init__(self, loaders: Mapping[str, Callable[[], "pa.Table"]], run: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from keymatch.cli import main
+from keymatch.cli import main, parse
 from support import EXAMPLES, write_jsonl
 
 DOCUMENTS = str(EXAMPLES / "documents.jsonl")
@@ -54,6 +54,10 @@ def test_options_may_stand_between_the_inputs(tmp_path, capsys):
     assert main(["subtopics", queries, "-o", str(tmp_path), "-q", documents, "--direct_num_workers", "1"]) == 0
     assert main(["show", str(tmp_path), "--csv", "queries", "--columns", "query"]) == 0
     assert sorted(capsys.readouterr().out.split()) == ['"crane"', '"mercury"', '"query"']
+
+
+def test_an_input_after_two_hyphens_is_no_option():
+    assert parse(["concepts", "-o", "out", "--", "-papers.csv"]).documents == "-papers.csv"
 
 
 def test_evaluate_refuses_the_options_of_another_job(tmp_path, capsys):

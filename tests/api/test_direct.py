@@ -38,7 +38,7 @@ def assert_same_tables(function, *inputs, **settings):
         for name in direct:
             assert direct[name].to_pylist() == piped[name].to_pylist(), name
             assert direct[name].schema == piped[name].schema
-        assert direct.run["counts"].items() <= piped.run["counts"].items()
+        assert direct.run["counts"] == piped.run["counts"]
     return direct
 
 

@@ -100,6 +100,13 @@ def test_every_kind_of_input_gives_the_same_table(documents):
         (lambda: keymatch.concepts("A text.", tops=3), TypeError, "tops"),
         (lambda: keymatch.concepts("A text.", language="xx"), keymatch.UsageError, "not a supported language"),
         (lambda: keymatch.concepts({"prose": TEXTS}), keymatch.InputError, 'pass text_column="document=NAME"'),
+        (lambda: keymatch.concepts("A text.", overwrite="yes"), keymatch.UsageError, "true or false"),
+        (lambda: keymatch.subtopics(["x", ""], TEXTS), keymatch.InputError, "the id '1' is empty"),
+        (
+            lambda: keymatch.match(pd.DataFrame({"text": TEXTS, "year": 1}), TEXTS, group_by="yaer"),
+            keymatch.InputError,
+            "no column 'yaer'.*'year'",
+        ),
         (lambda: keymatch.concepts([]), keymatch.InputError, "<documents> has no records"),
         (lambda: keymatch.concepts(["A text.", None], strict=True), keymatch.InputError, "<documents>:2: no text"),
         (lambda: keymatch.concepts([("a", "One."), ("a", "Two.")]), keymatch.InputError, "'a' occurs more than once"),

@@ -64,6 +64,12 @@ def test_a_graph_gives_what_it_gives_on_beams_runner():
     assert sorted(seen[:3]) == sorted(seen[3:]) == [(number, [], "plain", 2, [(0, 4), (1, 2)]) for number in range(3)]
 
 
+@pytest.mark.parametrize("workers", [0, -1])
+def test_no_number_of_workers_means_all_cores(workers):
+    run(lambda numbers: numbers | beam.Map(note), f"--direct_num_workers={workers}")
+    assert sorted(seen) == [(0,), (1,), (2,)]
+
+
 def meet(number):
     note(meeting.wait())
 
