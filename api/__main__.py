@@ -8,13 +8,15 @@ from typing import Any
 
 from keymatch.cli import main
 
+_UNUSED = "IPython", "pandas", "pymongo", "apache_beam.io.gcp.bigquery"
+
 
 class _LeanFinder(PathFinder):
-    """Hides libraries that no command uses. Beam and Arrow import them wherever they are, which can take a second."""
+    """Hides modules that no command uses. Beam and Arrow import them if they can, which may take a second."""
 
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return None if name in ("IPython", "pandas", "pymongo") else super().find_spec(name, path, target)
+        return None if name in _UNUSED else super().find_spec(name, path, target)
 
 
 def run() -> int:

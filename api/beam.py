@@ -11,8 +11,8 @@ import apache_beam as beam
 import pyarrow as pa
 
 from keymatch.pipelines.concepts import extract_from_corpus
+from keymatch.pipelines.local_runner import LocalRunner
 from keymatch.pipelines.match import match_corpus
-from keymatch.pipelines.runners import LocalRunner
 from keymatch.pipelines.subtopics import mine_corpus
 from keymatch.pipelines.summarize import summarize_corpus
 from keymatch.schemas.errors import UsageError

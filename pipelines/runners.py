@@ -2,10 +2,8 @@
 
 import argparse
 import functools
-import graphlib
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import (
@@ -18,7 +16,7 @@ from apache_beam.options.pipeline_options import (
     WorkerOptions,
 )
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.runner import PipelineRunner
 
 from keymatch.algorithms.threads import cores
 from keymatch.pipelines.threaded import ThreadRunner
@@ -73,30 +71,24 @@ def is_local_run(options: PipelineOptions) -> bool:
     return runner_name(options) in _LOCAL
 
 
-class LocalRunner(FnApiRunner):
-    """Puts each stage after those that it must follow.
-
-    Beam's own order can, from run to run, put a PCollection's reader before its producer. If that PCollection is also a
-    side input, the side input then arrives empty.
-    """
-
-    def create_stages(self, pipeline_proto: Any) -> tuple[Any, list[Any]]:
-        context, stages = super().create_stages(pipeline_proto)
-        earlier = {stage: [other for other in stages if other in stage.must_follow] for stage in stages}
-        return context, list(graphlib.TopologicalSorter(earlier).static_order())
-
-
 def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
     """Also hands the options, such as an S3 endpoint, to Beam's file systems."""
-    local = LocalRunner if options.view_as(StandardOptions).runner else ThreadRunner
     try:
-        pipeline = beam.Pipeline(local() if is_local_run(options) else None, options)
+        pipeline = beam.Pipeline(_local_runner(options) if is_local_run(options) else None, options)
     except ValueError as error:  # an unknown runner, or options that it refuses
         raise UsageError(" ".join(str(error).split())) from None
     if is_local_run(options):
         # Beam parses the options anew for each view, some 800 times per graph. Views share their values.
         vars(pipeline.options)["view_as"] = functools.cache(pipeline.options.view_as)
     return pipeline
+
+
+def _local_runner(options: PipelineOptions) -> PipelineRunner:
+    if not options.view_as(StandardOptions).runner:
+        return ThreadRunner()
+    from keymatch.pipelines.local_runner import LocalRunner
+
+    return LocalRunner()
 
 
 def _check_dataflow(options: PipelineOptions) -> None:

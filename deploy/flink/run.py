@@ -32,7 +32,7 @@ from apache_beam.runners.portability import local_job_service
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import worker_pool_main
 
-from keymatch.pipelines.runners import LocalRunner
+from keymatch.pipelines.local_runner import LocalRunner
 
 HOST = "127.0.0.1"
 PARALLELISM = 2

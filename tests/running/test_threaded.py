@@ -7,7 +7,8 @@ import apache_beam as beam
 import pytest
 from apache_beam.pvalue import AsDict, AsList, AsSingleton
 
-from keymatch.pipelines.runners import LocalRunner, new_pipeline, pipeline_options
+from keymatch.pipelines.local_runner import LocalRunner
+from keymatch.pipelines.runners import new_pipeline, pipeline_options
 from keymatch.pipelines.threaded import ThreadRunner
 from keymatch.transforms.spreading import Only, Spread
 
