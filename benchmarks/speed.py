@@ -41,7 +41,7 @@ PEERS = {
     "subtopics": ("k-means", peers.k_means, 2000),
 }
 RESULTS_PER_QUERY = 100
-MOST_ROUNDS, ENOUGH_SECONDS = 5, 25
+SECONDS_PER_ROUND = 5  # Slower work gets fewer rounds.
 
 
 def collections_of(texts, language, size):
@@ -87,10 +87,10 @@ def run_transform(job, paths):
         pipeline | km.ReadCorpus(sides, km.ReadSettings(), workspace) | transform
 
 
-def best_seconds(works):
+def best_seconds(works, rounds):
     """They take turns, so that a busy spell of the machine slows them alike."""
     times = {name: [] for name in works}
-    while len(times["command"]) < MOST_ROUNDS and sum(map(sum, times.values())) < ENOUGH_SECONDS:
+    while len(times["command"]) < rounds and sum(map(sum, times.values())) < rounds * SECONDS_PER_ROUND:
         for name, work in works.items():
             start = time.perf_counter()
             work()
@@ -98,7 +98,7 @@ def best_seconds(works):
     return {name: min(own) for name, own in times.items()}
 
 
-def measure(job, language, documents, abstracts):
+def measure(job, language, rounds, documents, abstracts):
     _, peer, most = PEERS[job]
     tables, sample = tables_for(job, documents, abstracts), tables_for(job, documents[:most], abstracts[:most])
     with tempfile.TemporaryDirectory() as folder:
@@ -112,7 +112,8 @@ def measure(job, language, documents, abstracts):
                 "function": partial(getattr(keymatch, job), *tables),
                 "peer's function": partial(peer, language, *sample),
                 "PTransform": partial(run_transform, job, paths),
-            }
+            },
+            rounds,
         )
     rest = seconds["peer's function"] * max(len(documents) / most - 1, 0)
     return {name: own + rest * name.startswith("peer") for name, own in seconds.items()}
@@ -124,6 +125,7 @@ def main():
     parser.add_argument("--jobs", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument("--languages", nargs="+", choices=SOURCES, default=list(SOURCES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[1, 1000, 50_000])
+    parser.add_argument("--rounds", type=int, default=5, help="each time is the best of up to this many")
     arguments = parser.parse_args()
     logging.getLogger().addHandler(logging.NullHandler())
     print("| Job, peer | Language | Documents | Command | Peer's program | Function | Peer's function | PTransform |")
@@ -139,7 +141,8 @@ def main():
             with tempfile.TemporaryDirectory() as folder:
                 getattr(keymatch, job)(*warm_up, output=folder)
             for size, corpus in corpora.items():
-                times = (f"{float(f'{seconds:.2g}'):,g}" for seconds in measure(job, language, *corpus).values())
+                measured = measure(job, language, arguments.rounds, *corpus)
+                times = (f"{float(f'{seconds:.2g}'):,g}" for seconds in measured.values())
                 print(f"| `{job}`, {name} | {language} | {size:,} |", " | ".join(times), "|", flush=True)
 
 
