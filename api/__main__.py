@@ -1,6 +1,7 @@
 """The command as a process of its own."""
 
 import gc
+import io
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
@@ -28,6 +29,8 @@ def run() -> int:
     # Beam's threads already use every core; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.meta_path[:] = [_LeanFinder if finder is PathFinder else finder for finder in sys.meta_path]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal or log file can hold every letter.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = main()
     gc.freeze()
     return status
