@@ -138,10 +138,12 @@ def top_per_row(scores: Array, offsets: Array, limit: int) -> tuple[Array, Array
     for width in np.unique(widths).tolist():
         rows = np.flatnonzero(widths == width)
         matrix = np.zeros((len(rows), width), np.int64)
-        _copy_rows(entries, bounds[rows], matrix.ravel(), np.arange(len(rows)) * width, sizes[rows])
+        starts = np.arange(len(rows)) * width
+        _copy_rows(entries, bounds[rows], matrix.ravel(), starts, sizes[rows])
         if width > 2 * limit:
             matrix.partition(limit, axis=1)
-        matrix[:, : limit if width > 2 * limit else width].sort(axis=1)
-        kept = np.minimum(sizes[rows], limit)
-        _copy_rows(matrix.ravel(), np.arange(len(rows)) * width, chosen, chosen_offsets[rows], kept)
+            matrix[:, :limit].sort(axis=1)
+        else:
+            matrix.sort(axis=1)
+        _copy_rows(matrix.ravel(), starts, chosen, chosen_offsets[rows], np.minimum(sizes[rows], limit))
     return chosen & 0xFFFFFFFF, chosen_offsets

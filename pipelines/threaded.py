@@ -2,7 +2,7 @@
 
 A job's elements are few, and small, and the work on each releases the GIL. Beam's local runner is built for the
 opposite case. It translates and pickles the graph, deals each stage's elements out in advance, and runs one stage at a
-time, which costs a second and leaves cores idle. This one gives the next element that is ready to the next free thread.
+time, which is slow to start and leaves cores idle. This one gives the next ready element to the next free thread.
 """
 
 import functools

@@ -22,7 +22,7 @@ from keymatch.transforms.reading.records import (
 )
 from keymatch.transforms.reading.typed import typed_rows
 
-# Past this, the pipeline's batches and threads save more time than its graph costs.
+# An estimate of where the pipeline's batches and threads begin to save more time than its graph costs.
 MOST_BYTES = 16 << 20
 
 
