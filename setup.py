@@ -17,5 +17,9 @@ setup(
         for package, folder in FOLDERS.items()
         for name in (package, *(f"{package}.{child}" for child in find_packages(folder)))
     ],
-    package_data={"keymatch": ["py.typed"], "keymatch.report": ["assets/*"]},
+    package_data={
+        "keymatch": ["py.typed"],
+        "keymatch.report": ["assets/*"],
+        "keymatch.algorithms.matching": ["fitted.json"],
+    },
 )

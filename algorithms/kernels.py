@@ -16,6 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Casts for use in kernels. An unsigned index spares numba its test for a negative one, which halves a tight loop.
 unsigned: Any = np.uint64
 signed: Any = np.int64
+single: Any = np.float32
 
 
 class _Cache(caching.FunctionCache):

@@ -1,173 +1,223 @@
-"""Fits the general model of `match`, and checks it by leaving one corpus out.
+"""Fits the two networks of `match`, and checks them by leaving each family of corpora out.
 
-    python benchmarks/fit_matching.py FOLDER [--write]
+    python benchmarks/fit_matching.py FOLDER [--write] [--left-out MODELS] [--cache FILE]
 
-FOLDER holds one Parquet file per corpus, with the columns `body`, `abstract` and `lang`. `--write` replaces
-algorithms/matching/fitted.py with the model fitted on all of them.
+FOLDER is described in matching_trials.py. `--write` replaces algorithms/matching/fitted.json with the model fitted on
+all families. `--left-out` writes a model per family, fitted without it, into the folder MODELS, and prints how they do.
+`--cache` keeps the trials for the next run; they are out of date once the search or the evidence changes.
 """
 
 import argparse
+import itertools
+import json
+import multiprocessing
+import pickle
 import re
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
-from scipy.optimize import minimize
+from matching_trials import FAMILIES, trials_of
 
-from keymatch.algorithms.matching import calibration
-from keymatch.algorithms.matching.beliefs import sigmoid
+from keymatch.algorithms.arrays import offsets_of, ranges
+from keymatch.algorithms.matching.beliefs import propagate_beliefs
+from keymatch.algorithms.matching.calibration import Calibration, Model
+from keymatch.algorithms.matching.contest import Contest
 from keymatch.algorithms.matching.decisions import decide
-from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import Graph
-from keymatch.algorithms.matching.one_batch import Candidates, Side
-from keymatch.algorithms.matching.roster import Roster
-from keymatch.algorithms.text.tokens import tokenize
-from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
+from keymatch.algorithms.matching.network import Network
+from keymatch.algorithms.matching.shares import Shares
+from keymatch.algorithms.threads import cores
 
-NO_PAIRS = np.zeros(0, np.int32), np.zeros(0, np.int32)
-# All other features can only speak for a pair.
-AGAINST, FREE = re.compile("near|missing"), {"abstract_rarity", "abstract_words", "document_mass", "small"}
-MOST_PAIRS = 2400
-# Name: share of the corpus or number of pairs; documents, then abstracts, that have no partner per pair; repeats.
-SITUATIONS = {
-    "no orphans": (1.0, 0, 0, 1),
-    "a third orphans": (0.5, 0.5, 0.5, 3),
-    "80% orphans": (1 / 9, 4, 4, 3),
-    "one-sentence summaries": (0.3, 0.5, 0.5, 1),
-    "40 pairs, 20 + 20 orphans": (40, 0.5, 0.5, 6),
-    "5 pairs": (5, 0, 0, 12),
-    "10 pairs, 1 + 1 orphans": (10, 0.1, 0.1, 20),
-    "500 pairs, 10 + 10 orphans": (500, 0.02, 0.02, 3),
-    "3 pairs, 3 + 3 orphans": (3, 1, 1, 12),
-    "1 pair": (1, 0, 0, 12),
-    "1 abstract, 500 documents": (1, 499, 0, 8),
-    "1 document, 500 abstracts": (1, 0, 499, 8),
-}
+FITTED = Path(__file__).parents[1] / "algorithms/matching/fitted.json"
+HIDDEN, EDGES_PER_STEP, LEARNING_RATE = (48, 24), 6000, 0.008
+FIRST, SECOND = {"epochs": 20, "decay": 0.03}, {"epochs": 14, "decay": 0.08}
+DERIVED_WEIGHT, DISJOINT_WEIGHT = 0.4, 2
 
 
-@dataclass
-class Trial:
-    corpus: str
-    situation: str
-    edges: Edges
-    shape: tuple[int, int]
-    pairs: int  # The first documents belong to the first abstracts.
+class Examples:
+    """All trials as one graph; calibration never looks from one connected part into another."""
 
-    @property
-    def graph(self):
-        return Graph(self.edges.documents, self.edges.abstracts, self.shape)
+    def __init__(self, trials):
+        trials = [trial for trial in trials if len(trial.edges.documents)]
+        lengths = [len(trial.edges.documents) for trial in trials]
+        starts = [offsets_of(np.array([len(trial.rosters[side]) for trial in trials])) for side in range(2)]
+        ends = (
+            np.concatenate([trial.edges.arrays()[side] for trial in trials]) + np.repeat(starts[side][:-1], lengths)
+            for side in range(2)
+        )
+        graph = Graph(*(items.astype(np.int32) for items in ends), (starts[0][-1], starts[1][-1]))
+        takes_many = np.repeat([trial.links.many_abstracts for trial in trials], lengths)
+        evidence = np.concatenate([trial.edges.evidence for trial in trials])
+        self.run = run = Calibration(graph, evidence, takes_many, np.zeros(len(graph)))
+        trial_of = np.repeat(np.arange(len(trials)), lengths)
+        self.trial_of, self.decoy_trial_of = trial_of[run.contenders], trial_of[run.decoys]
+        self.offsets = np.searchsorted(self.trial_of, np.arange(len(trials) + 1))
+        is_right = [
+            trial.documents[trial.edges.documents] == trial.abstracts[trial.edges.abstracts] for trial in trials
+        ]
+        self.is_right = np.concatenate(is_right)[run.contenders]
+        self.families = np.array([trial.family for trial in trials])
+        shares = np.array([true_shares(trial) for trial in trials])[self.trial_of]
+        self.true_prior = np.minimum(Shares(*shares.T).prior(takes_many[run.contenders]), 7)
+        weights = np.array([weight_of(trial) for trial in trials])[self.trial_of]
+        self.weights = weights / weights.mean()
+        self.first_inputs = run.first_inputs()(slice(None))
 
-    @property
-    def is_right(self):
-        return (self.edges.documents == self.edges.abstracts) & (self.edges.documents < self.pairs)
+    def fit(self, left_out=None):
+        trials, random = np.flatnonzero(self.families != left_out), np.random.default_rng(0)
+        first = self.train(self.first_inputs, self.run.offsets + self.true_prior, trials, random, **FIRST)
+        # On a new kind of text the first network is off by some amount. The second must learn to see that.
+        scales, shifts = np.exp(random.normal(0, 0.1, len(self.families))), random.normal(0, 1, len(self.families))
+        judged = self.run.judge(first), self.run.judge(first, decoys=True)
+        for columns, own in zip(judged, (self.trial_of, self.decoy_trial_of), strict=True):
+            columns["odds"] = (columns["odds"] * scales[own] + shifts[own]).astype(np.float32)
+        columns, odds, prior = self.run.second_inputs(*judged)
+        return Model(first, self.train(columns, odds + prior, trials, random, **SECOND))
+
+    def train(self, columns, offsets, trials, random, epochs, decay):
+        """Maximises the likelihood of the true matchings, by AdamW. An edge's slope is its chance less its label."""
+        used = ranges(self.offsets[trials], np.diff(self.offsets)[trials])[::7]
+        lows, highs = np.array(
+            [np.quantile(column[used].astype(float), [0.0005, 0.9995]) for column in columns.values()]
+        ).T
+        sizes = len(columns), *HIDDEN, 1
+        layers = [
+            (random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
+            for inputs, outputs in itertools.pairwise(sizes)
+        ]
+        network = Network(tuple(columns), np.float32(lows), np.float32(highs), layers)
+        sample = network.inputs({name: column[used] for name, column in columns.items()})
+        means, scales = sample.mean(axis=0), sample.std(axis=0)
+        trials, batches = random.permutation(trials), []
+        steps = np.cumsum(np.diff(self.offsets)[trials]) // EDGES_PER_STEP
+        for own in np.split(trials, np.flatnonzero(np.diff(steps)) + 1):
+            edges = ranges(self.offsets[own], np.diff(self.offsets)[own])
+            ends = [
+                np.unique(items[edges], return_inverse=True)[1].astype(np.int32)
+                for items, _ in self.run.contest.sides()
+            ]
+            inputs = (network.inputs({name: column[edges] for name, column in columns.items()}) - means) / scales
+            batches.append((inputs, Graph(*ends, (ends[0].max() + 1, ends[1].max() + 1)), edges))
+        values = [array for layer in layers for array in layer]
+        momenta, squares = ([np.zeros_like(array) for array in values] for _ in range(2))
+        order = np.concatenate([random.permutation(len(batches)) for _ in range(epochs)])
+        for step, batch in enumerate(order, 1):
+            inputs, graph, edges = batches[batch]
+            activations, slopes = network.activations(inputs), []
+            chances = propagate_beliefs(graph, activations[-1][:, 0] + offsets[edges], rounds=4)
+            error = np.float32((chances - self.is_right[edges]) * self.weights[edges] / EDGES_PER_STEP)[:, None]
+            for (weights, _), below in zip(layers[::-1], activations[-2::-1], strict=True):
+                slopes[:0] = below.T @ error, error.sum(axis=0)
+                error = (error @ weights.T) * (below > 0) if below is not inputs else None
+            rate = LEARNING_RATE * min(step / 50, 1) * (1.01 - step / len(order))
+            for array, slope, momentum, square in zip(values, slopes, momenta, squares, strict=True):
+                momentum += 0.1 * (slope - momentum)
+                square += 0.01 * (slope**2 - square)
+                array -= rate * (
+                    momentum / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + decay * (array.ndim - 1) * array
+                )
+        layers[0] = layers[0][0] / scales[:, None], layers[0][1] - (means / scales) @ layers[0][0]
+        return network
 
 
-def candidate_edges(bodies, summaries, language):
-    """Items are numbered by their places."""
-
-    def side(texts):
-        ids = [f"{place:08}" for place in range(len(texts))]
-        records = pa.table({"id": ids, "group": pa.nulls(len(ids), pa.string())})
-        return Side(records, tokenize(pa.array(texts), [language] * len(texts)))
-
-    return Candidates(side(bodies), side(summaries), DEFAULT_KEY_CONCEPTS, {}).edges(complete=False)[0]
-
-
-def trials_of(path):
-    rows = pq.read_table(path, columns=["body", "abstract", "lang"]).to_pylist()
-    random = np.random.default_rng(0)
-
-    def trial(situation, pairs, lone_documents, lone_abstracts):
-        chosen = [rows[row] for row in random.permutation(len(rows))]
-        bodies = [row["body"] for row in chosen[: pairs + lone_documents]]
-        summaries = [row["abstract"] for row in chosen[:pairs] + chosen[len(chosen) - lone_abstracts :]]
-        if situation == "one-sentence summaries":
-            summaries = [max(re.split(r"(?<=\.)\s", text)[:3], key=len) for text in summaries]
-        edges = candidate_edges(bodies, summaries, rows[0]["lang"])
-        return Trial(path.stem, situation, edges, (len(bodies), len(summaries)), pairs)
-
-    size = min(len(rows), MOST_PAIRS)
-    for situation, (pairs, lone_documents, lone_abstracts, repeats) in SITUATIONS.items():
-        pairs = int(pairs * size) if isinstance(pairs, float) else pairs
-        for _ in range(repeats):
-            yield trial(situation, pairs, int(pairs * lone_documents), int(pairs * lone_abstracts))
-    yield trial("no pairs, two halves", 0, size // 2, size // 2)
-    for documents, abstracts, repeats in ((5, 5, 6), (1, 1, 12), (500, 1, 8), (1, 500, 8)):
-        for _ in range(repeats):
-            yield trial(f"no pairs, {documents} × {abstracts}", 0, documents, abstracts)
-
-
-def fit(trials):
-    """Logistic regression on all edges. A large trial counts by the root of its size, so that small ones have a say."""
-    columns = [
-        dict(calibration.edge_features(one.graph, one.edges.evidence, one.shape, one.is_right)) for one in trials
+def true_shares(trial):
+    rows = [
+        own[roster.is_searched] for own, roster in zip((trial.documents, trial.abstracts), trial.rosters, strict=True)
     ]
-    features = np.concatenate([np.column_stack([*named.values()]) for named in columns])
-    lengths = [len(trial.graph) for trial in trials]
-    is_fair = np.concatenate([trial.edges.evidence["found_late"] == 0 for trial in trials])
-    offsets = np.repeat([calibration.base_rate(trial.pairs, trial.shape) for trial in trials], lengths)
-    counts = is_fair * np.repeat([(30 / (30 + min(trial.shape))) ** 0.5 for trial in trials], lengths)
-    is_right = np.concatenate([trial.is_right for trial in trials])
-    means, scales = features.mean(axis=0), features.std(axis=0)
-    design = np.column_stack([(features - means) / scales, np.ones(len(features))])
-    precision = np.append(np.ones(len(means)), 0.01)
+    return [(np.isin(rows[side], rows[1 - side]).sum() + 0.5) / (len(rows[side]) + 1) for side in range(2)]
 
-    def loss(weights):
-        log_odds = design @ weights + offsets
-        value = counts @ (np.logaddexp(0, log_odds) - is_right * log_odds) + precision @ weights**2 / 2
-        return value, design.T @ (counts * (sigmoid(log_odds) - is_right)) + precision * weights
 
-    # Left free, features that go together get large weights of opposite signs, which fail on other corpora.
-    bounds = [(None, None) if name in FREE else (None, 0) if AGAINST.search(name) else (0, None) for name in columns[0]]
-    weights = minimize(loss, np.zeros(len(precision)), jac=True, bounds=[*bounds, (None, None)]).x
-    return list(columns[0]), calibration.Model(means, scales, weights[:-1], weights[-1])
+def weight_of(trial):
+    """A large trial counts for less per edge, so that small ones have a say."""
+    size, is_disjoint = (
+        min(len(trial.documents), len(trial.abstracts)),
+        not np.isin(trial.documents, trial.abstracts).any(),
+    )
+    return (
+        (30 + size) ** -0.3
+        * (DERIVED_WEIGHT if trial.is_derived else 1)
+        * (DISJOINT_WEIGHT if is_disjoint and size > 50 else 1)
+    )
 
 
 def judge(trial, model):
-    """Pairs, wrong links, missed links, links of confidence 0.99 or more, and the wrong among those."""
-    rosters = tuple(Roster(pa.nulls(size), np.arange(size), np.zeros(size, bool)) for size in trial.shape)
-    decisions = decide(trial.edges, rosters, NO_PAIRS, NO_PAIRS, LinkSettings(), False, model)
-    is_right, is_sure = trial.is_right[decisions.links], decisions.confidences[decisions.links] >= 0.99
-    return trial.pairs, sum(~is_right), trial.pairs - sum(is_right), sum(is_sure), sum(is_sure & ~is_right)
+    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links.many_abstracts)
+    decisions = decide(contest, contest.evidence["word_likelihood"], trial.links, model=model)
+    links, confidences = trial.edges.take(contest.sources[decisions.links]), decisions.confidences[decisions.links]
+    is_wrong, pairs = (
+        trial.documents[links.documents] != trial.abstracts[links.abstracts],
+        np.isin(trial.abstracts, trial.documents).sum(),
+    )
+    figures = {
+        "pairs": pairs,
+        "abstracts": len(trial.abstracts),
+        "wrong": is_wrong.sum(),
+        "missed": pairs - (~is_wrong).sum(),
+    }
+    is_sure = confidences >= 0.99
+    return figures | {
+        "expected": (1 - confidences).sum(),
+        "sure": is_sure.sum(),
+        "sure_wrong": (is_sure & is_wrong).sum(),
+    }
 
 
-def report(trials):
-    corpora = sorted({trial.corpus for trial in trials})
-    totals = defaultdict(lambda: np.zeros((len(corpora), 5), int))
-    for number, corpus in enumerate(corpora):
-        model = fit([trial for trial in trials if trial.corpus != corpus])[1]
-        for trial in trials:
-            if trial.corpus == corpus:
-                totals[trial.situation][number] += judge(trial, model)
-    print(f"| wrong + missed | pairs | {' | '.join(corpora)} | all | wrong at 0.99 |")
-    for situation, rows in totals.items():
-        pairs, wrong, missed, sure, sure_wrong = rows.sum(axis=0)
-        cells = " | ".join(f"{row[1]} + {row[2]}" for row in rows)
-        print(f"| {situation} | {pairs} | {cells} | {wrong} + {missed} | {sure_wrong} of {sure} |")
+def report(checking, model_of):
+    totals = defaultdict(lambda: defaultdict(Counter))
+    for situation, trial in checking:
+        totals[situation][trial.task].update(judge(trial, model_of[trial.family]))
+    print("| | pairs | abstracts | wrong + missed | expected wrong | wrong at 0.99 | by corpus |")
+    for situation, corpora in sorted(totals.items()):
+        one = sum(corpora.values(), Counter())
+        each = ", ".join(f"{name} {own['wrong']} + {own['missed']}" for name, own in corpora.items())
+        cells = one["pairs"], one["abstracts"], f"{one['wrong']} + {one['missed']}", round(one["expected"])
+        print(f"| {situation} | {' | '.join(map(str, cells))} | {one['sure_wrong']} of {one['sure']} | {each} |")
 
 
-def write(names, model):
-    rows = zip(names, model.means, model.scales, model.weights, strict=True)
-    lines = [
-        '"""The general model of `calibration`. Written by benchmarks/fit_matching.py."""\n',
-        f"INTERCEPT = {model.intercept:.4f}",
-        "# mean, scale, weight",
-        "FEATURES = {",
-        *(f'    "{name}": ({mean:.4f}, {scale:.4f}, {weight:.4f}),' for name, mean, scale, weight in rows),
-        "}\n",
-    ]
-    (Path(__file__).parents[1] / "algorithms/matching/fitted.py").write_text("\n".join(lines))
+def write(model, path):
+    """A line for each list of numbers."""
+    text = json.dumps({name: network.stored() for name, network in model._asdict().items()}, indent=1)
+    text = re.sub(r"-?\d+\.\d+(e-\d+)?", lambda number: f"{float(number[0]):.5g}", text)
+    path.write_text(re.sub(r"\[[^][]*]", lambda row: re.sub(r"\s", "", row[0]), text) + "\n")
+
+
+def load_trials(folder, cache):
+    if cache and cache.exists():
+        return pickle.loads(cache.read_bytes())
+    corpora = [(folder / f"{name}.parquet", family) for family, names in FAMILIES.items() for name in names]
+    with multiprocessing.Pool(cores()) as pool:
+        trials = [
+            [one for part in parts for one in part] for parts in zip(*pool.starmap(trials_of, corpora, 1), strict=True)
+        ]
+    if cache:
+        cache.write_bytes(pickle.dumps(trials))
+    return trials
+
+
+def fit_without(family):
+    return examples.fit(family)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--write", action="store_true")
+    parser.add_argument("--left-out", type=Path, metavar="MODELS")
+    parser.add_argument("--cache", type=Path, metavar="FILE")
     arguments = parser.parse_args()
-    all_trials = [trial for path in sorted(arguments.folder.glob("*.parquet")) for trial in trials_of(path)]
-    report(all_trials)
+    fitting, checking = load_trials(arguments.folder, arguments.cache)
+    examples, families = Examples(fitting), [None] * arguments.write + [*FAMILIES] * bool(arguments.left_out)
+    del fitting
+    with multiprocessing.get_context("fork").Pool(cores()) as pool:
+        models = dict(zip(families, pool.map(fit_without, families, 1), strict=True))
     if arguments.write:
-        write(*fit(all_trials))
+        write(models[None], FITTED)
+        print("Fitted on all families")
+        report(checking, dict.fromkeys(FAMILIES, models[None]))
+    if arguments.left_out:
+        arguments.left_out.mkdir(parents=True, exist_ok=True)
+        for family in FAMILIES:
+            write(models[family], arguments.left_out / f"{family}.json")
+        print("Each family left out of the fit")
+        report(checking, models)

@@ -46,7 +46,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
     own, reading = settings_of(IngestSettings, settings), settings_of(ReadSettings, settings)
     search, links = settings_of(SearchSettings, settings), settings_of(LinkSettings, settings)
     limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
-    cache = Cache(store, tag_of(limit, links.complete))
+    cache = Cache(store, tag_of(limit, links.complete, links.many_abstracts))
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
@@ -61,7 +61,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
             abstracts=(new.abstracts, old_abstracts) | "AllAbstracts" >> beam.Flatten(),
         )
         pair_files = {"pinned": links.pinned, "forbidden": links.forbidden}
-        roster = statistics | TakeRoster(pair_files, False, workspace, is_growing=True)
+        roster = statistics | TakeRoster(pair_files, links.many_abstracts, workspace, is_growing=True)
         concepts = new.documents | ChooseKeyConcepts(limit, new.in_documents, workspace)
         abstracts = new.abstracts | DescribeAbstracts(LONGEST, statistics, roster, workspace)
         worked = SearchInputs(concepts, abstracts, new, roster, search.index_megabytes, workspace)
@@ -70,7 +70,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
             concepts=(concepts, old_documents) | "AllConcepts" >> beam.Flatten(),
             abstracts=(abstracts, old_abstracts) | "AllTerms" >> beam.Flatten(),
         )
-        edges = plan | UpdateEdges(everything, cache, links.complete)
+        edges = plan | UpdateEdges(everything, cache, links)
         matching = edges | ChooseMatching(links, roster, workspace)
 
         whole = (new.in_documents, new.in_abstracts, edges) | "Whole" >> beam.Flatten()

@@ -32,7 +32,7 @@ def match_corpus(
     longest = max(2, rules.max_words) if rules else 2
     statistics = corpus | CountTerms(longest, workspace)
     pair_files = {"pinned": links.pinned, "forbidden": links.forbidden, "links": audit.links if audit else None}
-    roster = statistics | TakeRoster(pair_files, audit is not None and audit.links is None, workspace)
+    roster = statistics | TakeRoster(pair_files, links.many_abstracts, workspace, corpus.batches if audit else None)
 
     if rules:
         frequencies = corpus.side("document") | CountFrequencies(Ngrams(rules.max_words), corpus.census, workspace)
@@ -46,9 +46,9 @@ def match_corpus(
     inputs = SearchInputs(concepts, abstracts, statistics, roster, search.index_megabytes, workspace)
     edges = roster | SearchCandidates("Scoring candidate pairs", inputs, PAPER_SEARCH if rules else FIRST_SEARCH)
     if not rules:
-        edges = edges | "Wider" >> SearchWider(inputs)
+        edges = edges | "Wider" >> SearchWider(inputs, links)
         if links.complete:
-            edges = edges | "Last" >> SearchWider(inputs, last=True)
+            edges = edges | "Last" >> SearchWider(inputs, links, last=True)
 
     matching = edges | ChooseMatching(links, roster, workspace, by_paper=rules is not None, audit=audit is not None)
     return {"roster": roster, "frequencies": frequencies, "concepts": concepts, "edges": edges, "matching": matching}
@@ -66,7 +66,7 @@ def job(
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = (
             Collection("document", documents, search.group_by),
-            Collection("abstract", abstracts, search.group_by),
+            Collection("abstract", abstracts, search.group_by, may_lack_texts=audit is not None),
         )
         corpus = pipeline | ReadCorpus(collections, reading, workspace)
         return [*corpus, *match_corpus(corpus, search, paper, links, audit, workspace).values()]

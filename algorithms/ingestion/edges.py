@@ -35,11 +35,11 @@ class Renumbering:
 
 
 def strengths_to_beat(edges: Edges, renumbering: Renumbering, documents: int, limit: int) -> Array:
-    """What a new abstract needs to become one of each document's `limit` candidates; infinite for a new document."""
-    weakest = best_edges(edges.documents, len(renumbering.documents), edges.strengths, limit)[:, -1]
-    floors, is_kept = np.full(documents, np.inf, np.float32), renumbering.documents >= 0
+    """What a new abstract needs to enter each of the `candidate_lists`; infinite for a new document's."""
+    weakest = best_edges(edges.lists, 2 * len(renumbering.documents), edges.strengths, limit)[:, -1].reshape(-1, 2)
+    floors, is_kept = np.full((documents, 2), np.inf, np.float32), renumbering.documents >= 0
     floors[renumbering.documents[is_kept]] = np.append(edges.strengths, 0)[weakest[is_kept]]
-    return floors
+    return floors.ravel()
 
 
 class Queries:

@@ -1,174 +1,184 @@
 """The odds that a pair belongs together, calibrated on the run itself, without labels.
 
-A logistic model fitted on other corpora gives a first guess. Since an item has one partner at most, most rivals of
-a strong edge are known non-matches: they show what a near miss looks like in this corpus. Expectation-maximisation
-refits the model to them, and learns how many items have a partner. A prior holds small runs to the first guess.
+A first network judges each edge by its evidence and its rivals. It also judges decoys: each item's next candidate
+once its best is taken away, which shows how an orphan scores here. A second network corrects the first from where
+the edge stands between the decoys and the likely links of its neighbourhood. Both were fitted on other corpora.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import functools
+import json
+from collections.abc import Callable
+from importlib import resources
+from typing import NamedTuple
 
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching import fitted
-from keymatch.algorithms.matching.beliefs import propagate_beliefs, sigmoid
-from keymatch.algorithms.matching.evidence import likelihood_score
-from keymatch.algorithms.matching.graph import Graph, best_edges
+from keymatch.algorithms.matching.beliefs import propagate_beliefs
+from keymatch.algorithms.matching.features import Columns, Similarities, own_features
+from keymatch.algorithms.matching.graph import Graph
+from keymatch.algorithms.matching.neighbourhoods import Neighbourhoods, Sample
+from keymatch.algorithms.matching.network import Network
+from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.shares import estimate_shares
 
-_NEIGHBOURS = 4
-_MISSING_NEIGHBOUR = 0.8  # of the mean score of those that are there
-_HOPELESS = -11  # log odds
-_SURE = 0.9
-_CAUTION, _WEAK = 0.5, -2.0  # log odds
-_LITTLE_IN_COMMON, _WORDS_BY_CHANCE = 0.18, 2  # that share of the abstract's IDF, and that many words more
-_STEPS, _STEPS_PER_SAMPLE = 12, 4
-_WEIGHT_PRECISION, _INTERCEPT_PRECISION = 3.0, 0.3
-_MOST_FITTED_EDGES = 30_000
-
-
-@dataclass(frozen=True)
-class Model:
-    """Log odds of an edge, when half of the items have a partner: weights · (features - means) / scales + intercept."""
-
-    means: Array
-    scales: Array
-    weights: Array
-    intercept: float
+HOPELESS = -30.0  # log odds
+_CONTENDERS = 3  # per item
+_EDGES_AT_ONCE = 1 << 13
+_LARGEST_ODDS = 15  # in logs, as an input
+# What is compared with the neighbourhood, and its usual variance, for neighbourhoods that are too small to tell.
+_COMPARED = {"odds": 3.0, "log_likelihood": 0.05, "log_flat_cosine": 0.06, "idf_found": 0.006, "pair_likelihood": 0.03}
+_KEPT_FOR_SECOND = (
+    *("log_likelihood", "log_flat_cosine", "log_cosine", "abstract_words", "document_words", "few_texts", "takes_many"),
+    *(f"{side}_{name}" for side in SIDES for name in ("log_likelihood_lead_over_rest", "few_rivals")),
+)
 
 
-_MEANS, _SCALES, _WEIGHTS = np.array([*fitted.FEATURES.values()]).T
-GENERAL_MODEL = Model(_MEANS, _SCALES, _WEIGHTS, fitted.INTERCEPT)
+class Model(NamedTuple):
+    first: Network
+    second: Network
 
 
-def edge_features(
-    graph: Graph, evidence: Array, sizes: tuple[int, int], is_linked: Array, edges: Array | slice = slice(None)
-) -> Iterator[tuple[str, Array]]:
-    """One column at a time, as all together would be the largest thing in memory."""
-    near_document, near_abstract = _neighbour_scores(graph, likelihood_score(evidence), is_linked, edges)
-    found = evidence[edges]
-    yield "near_document", near_document
-    yield "near_abstract", near_abstract
-    for name in ("word_likelihood", "stem_likelihood", "pair_likelihood", "abstract_rarity"):
-        yield name, found[name]
-    for name in ("stems_found", "rarity_found"):
-        yield name, -np.log(1.03 - found[name])
-    for name in ("cosine", "pairs_found", "rare_pairs_found", "passages"):
-        yield name, np.sqrt(found[name])
-    for name in ("repeats_missing", "numbers_missing", "abstract_words", "document_mass"):
-        yield name, np.log1p(found[name])
-    # In a handful of texts no word is rare, so the same evidence means something else.
-    smallness = np.float32(1 / np.log(sum(sizes) + 2))
-    yield "small", np.full(len(found), smallness)
-    yield "small_near", smallness * (near_document + near_abstract)
-    for name in ("stem_likelihood", "rarity_found", "cosine"):
-        yield f"small_{name}", smallness * found[name]
-
-
-def _neighbour_scores(graph: Graph, scores: Array, is_linked: Array, edges: Array | slice) -> list[Array]:
-    """The mean score of the best other non-matches at each end. Where a topic is crowded, a high score says less."""
-    unlinked, sums, counts = np.where(is_linked, -np.inf, scores), [], []
-    for items, count in graph.sides():
-        best = best_edges(items, count, unlinked, _NEIGHBOURS + 1)
-        best_scores, own = np.append(scores, 0)[best], items[edges]
-        # Of one more than are needed, leave out the edge itself or else the weakest.
-        left_out = np.maximum(unlinked[edges], best_scores[own, -1])
-        sums.append(best_scores.sum(axis=1)[own] - left_out)
-        counts.append(np.minimum((best >= 0).sum(axis=1)[own] - ~is_linked[edges], _NEIGHBOURS))
-    missing = _MISSING_NEIGHBOUR * (sums[0] + sums[1]) / np.maximum(counts[0] + counts[1], 1)
-    return [(total + (_NEIGHBOURS - count) * missing) / _NEIGHBOURS for total, count in zip(sums, counts, strict=True)]
-
-
-def _weighted(columns: Array, weights: Array) -> Array:
-    """Their product, without BLAS, whose threads cost more here than they save."""
-    return np.einsum("ij,j->i", columns, weights.astype(columns.dtype))
-
-
-def _newton_step(features: Array, chances: Array, log_odds: Array, weights: Array, precision: Array) -> Array:
-    """One bounded step of logistic regression on soft labels; `log_odds` are those under the present `weights`."""
-    predicted = sigmoid(log_odds)
-    curvature = (features * (predicted * (1 - predicted))[:, None]).T @ features
-    slope = _weighted(features.T, chances - predicted) - precision * weights
-    step = np.linalg.solve(curvature + np.diag(precision), slope)
-    step /= max(1, np.abs(step).max() / 2)
-    # Where every edge is clear there is no curvature, and a full step could turn all odds around.
-    change, shares = _weighted(features, step), (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
-
-    def loss(share: float) -> Array:
-        after = log_odds + share * change
-        return np.sum(np.logaddexp(0, after) - chances * after) + precision @ (weights + share * step) ** 2 / 2
-
-    before = loss(0)
-    return weights + step * next((share for share in shares if loss(share) <= before), 0)
-
-
-def base_rate(pairs: float, sizes: tuple[int, int]) -> float:
-    """What the share of matched items adds to the log odds of an edge that is looked at alone."""
-    return float(np.log((pairs + 1) / (min(sizes) + 1)))
-
-
-def _prior(pairs: float, sizes: tuple[int, int]) -> float:
-    """What it adds to the log odds that two items belong together rather than both being orphans."""
-    orphans = np.maximum(np.array(sizes) - pairs, 0) + 1
-    return float(np.log(max(sizes) * (pairs + 1) / orphans.prod()))
+@functools.cache
+def fitted_model() -> Model:
+    """Written by benchmarks/fit_matching.py."""
+    stored = json.loads(resources.files(__package__).joinpath("fitted.json").read_bytes())
+    return Model(Network.of(stored["first"]), Network.of(stored["second"]))
 
 
 def calibrate(
-    graph: Graph, evidence: Array, sizes: tuple[int, int], known: Array, complete: bool, model: Model = GENERAL_MODEL
+    graph: Graph, evidence: Array, takes_many: Array, known: Array, complete: bool, model: Model | None = None
 ) -> Array:
     """Each edge's log odds against both its ends being orphans.
 
-    `sizes` count the distinct texts of each side. `known` adds log odds from outside the texts.
+    `takes_many` marks the edges whose document may have several abstracts. `known` adds log odds from outside the
+    texts.
     """
-
-    def describe(edges: Array, is_linked: Array) -> tuple[Array, Array]:
-        """Standardised features, with a last column of ones, and the general model's log odds."""
-        features = np.ones((len(edges), len(model.weights) + 1), np.float32, order="F")
-        for at, (_, column) in enumerate(edge_features(graph, evidence, sizes, is_linked, edges)):
-            features[:, at] = (column - model.means[at]) / model.scales[at]
-        return features, _weighted(features, np.append(model.weights, model.intercept)).astype(np.float64)
-
-    # An edge is judged as if it were the link, with all other edges as its neighbours. As an example of a non-match
-    # it is described without the links at its ends, as it would look if those ends were orphans.
-    is_linked = np.zeros(len(graph), np.bool_)
-    guess = _first_guess(edge_features(graph, evidence, sizes, is_linked), model)
-    scores = likelihood_score(evidence)
-    open_edges = np.flatnonzero((guess + known > _HOPELESS) | (scores > np.maximum(*graph.rival_weights(scores))))
-    contest, known_open = graph.take(open_edges), known[open_edges]
-    features, general = describe(open_edges, is_linked)
-    # Around the doubtful edges, a change of weights leaves the threshold where it is.
-    doubt = sigmoid(general) * sigmoid(-general) + 1e-9
-    centre = np.append(_weighted(features[:, :-1].T, doubt / max(doubt.sum(), 1e-9)), np.float32(0))
-    features -= centre
-    # The wider search looks among likely orphans alone, so its near misses have no known non-matches to match them.
-    is_fair = evidence["found_late"][open_edges] == 0
-    sample = np.flatnonzero(is_fair)[:: 1 + len(open_edges) // _MOST_FITTED_EDGES]
-    precision = np.append(np.full(len(model.weights), _WEIGHT_PRECISION), _INTERCEPT_PRECISION)
-    pairs, shift = min(sizes) * (1 if complete else 0.5), np.zeros(len(precision))
-    for step in range(_STEPS):
-        chances = propagate_beliefs(contest, general + _weighted(features, shift) + known_open + _prior(pairs, sizes))
-        pairs = min(sizes) if complete else chances[is_fair | (chances > _SURE)].sum()
-        if step % _STEPS_PER_SAMPLE == 0:
-            is_linked[open_edges] = chances > 0.5
-            examples, first_odds = describe(open_edges[sample], is_linked)
-            examples -= centre
-        alone = first_odds + _weighted(examples, shift) + base_rate(pairs, sizes)
-        shift = _newton_step(examples, chances[sample], alone, shift, precision)
-    guess[open_edges] = general + _weighted(features, shift)
-    return _with_caution(guess, evidence) + known + _prior(pairs, sizes)
+    if not len(graph):
+        return np.zeros(0)
+    model, run = model or fitted_model(), Calibration(graph, evidence, takes_many, known)
+    columns, odds, prior = run.second_inputs(run.judge(model.first), run.judge(model.first, decoys=True))
+    odds += np.concatenate([model.second(_rows(columns, part)) for part in _parts(len(odds))])
+    if complete:
+        prior = np.maximum(prior, np.log(np.minimum(*run.neighbourhoods.sizes) + 1) + 2)
+    log_odds = HOPELESS + run.scores.astype(np.float64)
+    log_odds[run.contenders] = np.maximum(odds + prior, log_odds[run.contenders])
+    return np.where(run.crosses_groups, -np.inf, log_odds)
 
 
-def _with_caution(log_odds: Array, evidence: Array) -> Array:
-    """Three corrections. The first two lower the log loss on corpora left out of the fit.
-
-    Two orphans look a little more alike than the known non-matches do. True pairs thin out faster among weak edges
-    than a straight line says. And a pair with next to nothing in common is none, even if no other is left.
-    """
-    by_chance = np.minimum(_LITTLE_IN_COMMON + _WORDS_BY_CHANCE / np.maximum(evidence["abstract_words"], 1), 0.7)
-    in_common = np.minimum(evidence["rarity_found"] / by_chance + 0.005, 1)
-    return log_odds - _CAUTION - np.maximum(_WEAK - log_odds, 0) / 2 + 4 * np.log(in_common)
+def _parts(size: int) -> list[slice]:
+    """Small enough for the processor's cache."""
+    return [slice(start, start + _EDGES_AT_ONCE) for start in range(0, max(size, 1), _EDGES_AT_ONCE)]
 
 
-def _first_guess(features: Iterator[tuple[str, Array]], model: Model) -> Array:
-    terms = (weight * column for (_, column), weight in zip(features, model.weights / model.scales, strict=True))
-    return sum(terms, model.intercept - model.weights @ (model.means / model.scales))
+def _rows(columns: Columns, rows: slice | Array) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+class Calibration:
+    """The steps of `calibrate`, which the fit shares. No step looks further than a connected part of the graph."""
+
+    def __init__(self, graph: Graph, evidence: Array, takes_many: Array, known: Array) -> None:
+        self.graph, self.evidence, self.takes_many = graph, evidence, takes_many
+        self.similarities = Similarities.of(evidence)
+        self.scores = scores = self.similarities.overall
+        self.crosses_groups = evidence["crosses_groups"] > 0
+        self._is_best = graph.among_best(scores, 1)
+        self._is_top = self._is_best[1] & (self._is_best[0] | takes_many)
+        self.decoys = np.flatnonzero(np.logical_or(*graph.among_best(np.where(self._is_top, -np.inf, scores), 1)))
+
+        is_contender = np.logical_or(*graph.among_best(scores, _CONTENDERS)) | (known > 0)
+        # An item whose best candidates are all taken, or in other groups, still gets its turn.
+        is_taken = graph.exclusive(takes_many).touching(self._is_top & ~self.crosses_groups) & ~self._is_top
+        for is_out in (is_taken | self.crosses_groups, self.crosses_groups)[: 1 + self.crosses_groups.any()]:
+            is_contender |= np.logical_or(*graph.among_best(np.where(is_out, -np.inf, scores), 1))
+        self.contenders = np.flatnonzero(is_contender)
+        contest = graph.take(self.contenders)
+        self.contest = contest.exclusive(takes_many[self.contenders])
+        # Texts that share only a word or two may well be of different kinds.
+        conductance = np.minimum(4 * evidence["stems_found"][self.contenders], 1) ** 3 + np.float32(1e-3)
+        self.neighbourhoods = Neighbourhoods(contest, conductance)
+        self.group_odds = self._group_odds()
+        self.offsets = np.where(self.crosses_groups[self.contenders], HOPELESS, self.group_odds)
+        self.offsets += known[self.contenders]
+
+    def first_inputs(self, decoys: bool = False) -> Callable[[slice | Array], Columns]:
+        """A function that describes some of the contenders, or of the decoys."""
+        edges, is_rival = (self.decoys, ~self._is_top) if decoys else (self.contenders, np.ones_like(self._is_top))
+        # A document's other summaries are no sign that this one is wrong.
+        at_document = is_rival & ~(self.takes_many & self._is_top)
+        relative = self.similarities.among_rivals(self.graph, edges, (at_document, is_rival))
+        relative["takes_many"] = self.takes_many[edges]
+        return lambda rows: _rows(relative, rows) | own_features(self.evidence.take(edges[rows]))
+
+    def judge(self, network: Callable[[Columns], Array], decoys: bool = False) -> Columns:
+        """The first network's "odds", and those of its inputs that the second needs."""
+        describe, size = self.first_inputs(decoys), len(self.decoys if decoys else self.contenders)
+        judged = {name: np.empty(size, np.float32) for name in (*_COMPARED, *_KEPT_FOR_SECOND)}
+        for part in _parts(size):
+            columns = describe(part)
+            columns["odds"] = network(columns)
+            for name, column in judged.items():
+                column[part] = columns[name]
+        return judged
+
+    def second_inputs(self, contenders: Columns, decoys: Columns) -> tuple[Columns, Array, Array]:
+        """From what `judge` gave: also the log odds that the second network corrects, and the shares' prior."""
+        neighbourhoods, takes_many = self.neighbourhoods, self.takes_many[self.contenders]
+        odds, lengths = contenders["odds"] + self.offsets, contenders["abstract_words"]
+        shares = estimate_shares(
+            neighbourhoods,
+            (contenders["document_words"], lengths),
+            takes_many,
+            lambda prior: propagate_beliefs(self.contest, odds + prior, rounds=3),
+        )
+        prior = shares.prior(takes_many)
+        contenders, decoys = (
+            one | {"odds": np.clip(one["odds"], -_LARGEST_ODDS, _LARGEST_ODDS)} for one in (contenders, decoys)
+        )
+        columns = {name: contenders[name] for name in ("odds", *_KEPT_FOR_SECOND)}
+        columns |= {
+            "prior": prior,
+            "imbalance": np.log(shares.documents / shares.abstracts),
+            "few_items": 1 / np.sqrt(np.minimum(*neighbourhoods.sizes)),
+            "group_odds": self.group_odds,
+        }
+        for side, rivals in zip(SIDES, self.contest.rivals(odds), strict=True):
+            columns[f"{side}_rival_odds"] = np.append(contenders["odds"], np.float32(-_LARGEST_ODDS))[rivals]
+
+        documents = neighbourhoods.graph.documents
+        chances = propagate_beliefs(self.contest, odds + prior).astype(np.float32)
+        is_best = np.array(self._is_best, np.float32)[:, self.contenders].mean(axis=0)
+        ones = np.ones(len(self.decoys), np.float32)
+        links, bests = (Sample(neighbourhoods, documents, own, lengths, lengths) for own in (chances, is_best))
+        nulls = Sample(neighbourhoods, self.graph.documents[self.decoys], ones, decoys["abstract_words"], lengths)
+        for kind, sample, observed in (("links", links, contenders), ("decoys", nulls, decoys)):
+            count = sample.per_document * neighbourhoods.sizes[0]
+            columns[f"{kind}_trust"] = trust = count / (count + 3)
+            moments = sample.moments([observed[name] for name in _COMPARED])
+            columns[f"{kind}_odds"], columns[f"{kind}_spread"] = trust * moments[0][0], trust * np.sqrt(moments[0][1])
+            for (name, usual), (mean, variance) in zip(_COMPARED.items(), moments, strict=True):
+                scale = trust / np.sqrt(trust * variance + (1.2 - trust) * usual)
+                columns[f"{name}_against_{kind}"] = (contenders[name] - mean) * scale
+                if sample is nulls:
+                    # Next to 0 where no item has a partner, whatever the first network makes of this kind of text.
+                    columns[f"{name}_of_best_against_decoys"] = (bests.means(contenders[name]) - mean) * scale
+        return columns, odds, prior
+
+    def _group_odds(self) -> Array:
+        """What being in one group says for each contender: little if the near misses around it are in it too."""
+        if not self.crosses_groups.any():
+            return np.zeros(len(self.contenders), np.float32)
+        graph, neighbourhoods, is_inside = self.graph, self.neighbourhoods, ~self.crosses_groups
+        spread = neighbourhoods.spread(
+            graph.documents[self.decoys], [is_inside[self.decoys], np.ones(len(self.decoys))]
+        )
+        inside, decoys = (neighbourhoods.per_document(row) * neighbourhoods.sizes[0] for row in spread)
+        inside, misses = (inside + 1) / (decoys + 1) * _CONTENDERS, np.full(len(inside), _CONTENDERS)
+        for (items, count), is_near in zip(graph.sides(), graph.among_best(self.scores, _CONTENDERS), strict=True):
+            inside_here, here = (
+                np.bincount(items, flags, count)[items[self.contenders]] - flags[self.contenders]
+                for flags in (is_near & is_inside & ~self._is_top, is_near & ~self._is_top)
+            )
+            inside, misses = inside + inside_here, misses + here
+        return np.log(misses / inside).astype(np.float32)

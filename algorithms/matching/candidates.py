@@ -33,19 +33,22 @@ class AbstractIndex:
     """One shard of the abstracts. `numbers` are their places in the whole collection."""
 
     def __init__(self, terms: AbstractTerms, numbers: Array, groups: Array, reach: Reach) -> None:
-        self.terms, self.numbers, self.reach = terms, numbers, reach
+        self.terms, self.numbers, self.groups, self.reach = terms, numbers, groups, reach
         followed = np.flatnonzero(terms.holders <= reach.most_holders)
         offsets = np.searchsorted(followed, terms.offsets)
         # Repeats and length count for less than in the likelihood score: this finds more true pairs.
         lengths = np.repeat(np.diff(terms.offsets).astype(np.float32) ** 0.75, np.diff(offsets))
         weights = np.sqrt(terms.counts.take(followed), dtype=np.float32) / lengths
-        self._index = InvertedIndex(offsets, _within(terms.keys.take(followed), offsets, groups), weights, numbers)
+        self._index = InvertedIndex(offsets, terms.keys.take(followed), weights, numbers, groups)
 
     def search(self, offsets: Array, keys: Array, weights: Array, groups: Array) -> tuple[Array, Array, Array]:
-        """Rows of the documents, rows of their candidates, and the strength of each."""
-        return self._index.search(offsets, _within(keys, offsets, groups), weights, self.reach.candidates)
+        """Rows of the documents, rows of their candidates, and the strength of each.
+
+        A small group offers no rivals, so as many candidates again come from the other groups.
+        """
+        return self._index.search(offsets, keys, weights, self.reach.candidates, groups)
 
 
-def _within(keys: Array, offsets: Array, groups: Array) -> Array:
-    """Gives each group its own terms, so that a search never leaves it. Group keys are even, so keys stay odd."""
-    return keys ^ np.repeat(groups, np.diff(offsets)) if groups.any() else keys
+def candidate_lists(documents: Array, crosses_groups: Array) -> Array:
+    """Numbers each document's two lists of candidates: those in its group, and those outside."""
+    return 2 * documents + (crosses_groups > 0)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.graph import Pairs, pair_codes, pairs_of
+from keymatch.algorithms.matching.claims import list_claims
+from keymatch.algorithms.matching.graph import pair_codes, pairs_of
+from keymatch.algorithms.matching.identifiers import find_ids
 from keymatch.algorithms.matching.roster import SIDES, Rosters
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
@@ -17,7 +18,7 @@ from keymatch.schemas.tables.match import DECISIONS
 
 def _resolve_pairs(table: pa.Table, rosters: Rosters) -> tuple[Array, dict[int, str]]:
     """The distinct `pair_codes` of a table of ids, and why each other row is of no use."""
-    numbers = [roster.numbers_of(table[f"{side}_id"]) for side, roster in zip(SIDES, rosters, strict=True)]
+    numbers = [find_ids(table[f"{side}_id"], roster.ids) for side, roster in zip(SIDES, rosters, strict=True)]
     is_known = (numbers[0] >= 0) & (numbers[1] >= 0)
     faults = {}
     for row in np.flatnonzero(~is_known).tolist():
@@ -35,51 +36,51 @@ class Constraints:
     forbidden: Array
     claimed: Array
 
-    def check(self, rosters: Rosters) -> None:
-        for side, roster, items in zip(SIDES, rosters, pairs_of(self.pinned), strict=True):
+    def check(self, rosters: Rosters, many_abstracts: bool) -> None:
+        for side, roster, items in [*zip(SIDES, rosters, pairs_of(self.pinned), strict=True)][many_abstracts:]:
             for item in np.flatnonzero(np.bincount(items) > 1):
                 raise InputError(f"--pinned gives the {side} {roster.ids[item].as_py()!r} more than one partner")
         for pair in zip(*pairs_of(np.intersect1d(self.pinned, self.forbidden)), strict=True):
             document, abstract = (roster.ids[item].as_py() for roster, item in zip(rosters, pair, strict=True))
             raise InputError(f"the pair of {document!r} and {abstract!r} is both pinned and forbidden")
 
-    def claimed_originals(self, rosters: Rosters) -> Pairs:
-        documents, abstracts = pairs_of(self.claimed)
-        return pairs_of(np.unique(pair_codes(rosters[0].originals[documents], rosters[1].originals[abstracts])))
-
     def required(self, rosters: Rosters) -> Array:
         """The pairs that need an edge, whatever a search finds."""
-        return np.union1d(self.pinned, pair_codes(*self.claimed_originals(rosters)))
+        return np.union1d(self.pinned, _between_originals(self.claimed, rosters))
+
+
+def _between_originals(codes: Array, rosters: Rosters) -> Array:
+    documents, abstracts = pairs_of(codes)
+    return np.unique(pair_codes(rosters[0].originals[documents], rosters[1].originals[abstracts]))
 
 
 def resolve_constraints(
     named: Mapping[str, pa.Table],
     sources: Mapping[str, str],
     rosters: Rosters,
-    claim_equal_ids: bool,
+    many_abstracts: bool,
+    audited_rejects: pa.Table | None = None,
     is_growing: bool = False,
-) -> tuple[Constraints, dict[str, pa.Table]]:
+) -> tuple[Constraints, dict[str, pa.Table], pa.Table | None]:
     """From any of the tables "pinned", "forbidden" and "links"; also the outputs "rejects" and "decisions".
 
     A pair may outlive its items, so an unknown id is a reject. A table with no known pair is an error, unless the
-    collections are still growing.
+    collections are still growing. An audit passes the records that were rejected, and gets its unchecked claims.
     """
     tables = {name: named.get(name, PAIRS.empty_table()) for name in ("pinned", "forbidden", "links")}
-    if claim_equal_ids:
-        equal = rosters[0].ids.filter(pc.is_in(rosters[0].ids, rosters[1].ids))
-        if not len(equal):
-            raise InputError("no document has the id of an abstract; name the claimed pairs with --links")
-        tables["links"] = pa.table([equal, equal], schema=PAIRS)
-    codes, rejects = [], []
+    codes, rejects, unchecked = {}, [], None
     for name, table in tables.items():
-        known, faults = _resolve_pairs(table, rosters)
-        if faults and not len(known) and not is_growing:
+        codes[name], faults = _resolve_pairs(table, rosters)
+        if faults and not len(codes[name]) and not is_growing:
             raise InputError(f"{sources[name]} names no pair of these collections: {next(iter(faults.values()))}")
-        codes.append(known)
         rejects += [{"source": sources[name], "position": row + 1, "reason": why} for row, why in faults.items()]
-    constraints = Constraints(*codes)
-    constraints.check(rosters)
-    return constraints, {"rejects": pa.Table.from_pylist(rejects, REJECTS), "decisions": _decisions(tables)}
+    if audited_rejects is not None:
+        claims, unchecked = list_claims(named.get("links"), rosters, audited_rejects)
+        codes["links"] = _resolve_pairs(claims, rosters)[0]
+    Constraints(*codes.values()).check(rosters, many_abstracts)
+    # What is said against a text holds for its copies.
+    constraints = Constraints(codes["pinned"], _between_originals(codes["forbidden"], rosters), codes["links"])
+    return constraints, {"rejects": pa.Table.from_pylist(rejects, REJECTS), "decisions": _decisions(tables)}, unchecked
 
 
 def _decisions(named: Mapping[str, pa.Table]) -> pa.Table:

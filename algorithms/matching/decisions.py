@@ -7,11 +7,9 @@ import numpy as np
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.assignment import local_selection, optimal_assignment
 from keymatch.algorithms.matching.beliefs import allow_for_swaps, propagate_beliefs
-from keymatch.algorithms.matching.calibration import GENERAL_MODEL, Model, calibrate
-from keymatch.algorithms.matching.edges import Edges
-from keymatch.algorithms.matching.evidence import likelihood_score
-from keymatch.algorithms.matching.graph import Graph, Pairs
-from keymatch.algorithms.matching.roster import Rosters
+from keymatch.algorithms.matching.calibration import HOPELESS, Model, calibrate
+from keymatch.algorithms.matching.contest import Bar, Contest
+from keymatch.algorithms.matching.graph import Graph
 from keymatch.schemas.settings.match import LinkSettings
 
 _PINNED = 150.0  # log odds that no text outweighs
@@ -23,42 +21,28 @@ _NEGLIGIBLE = -12  # log odds
 
 @dataclass(frozen=True)
 class Decisions:
-    """All arrays but `links` and `withheld` have one value per edge of the graph."""
+    """All arrays but `links` have one value per edge of the contest."""
 
-    graph: Graph
     scores: Array
     log_odds: Array  # against both ends being orphans
     confidences: Array
-    is_pinned: Array
     links: Array
-    withheld: Array  # would be links, but an end has copies that cannot be told apart
 
 
 def decide(
-    edges: Edges,
-    rosters: Rosters,
-    pinned: Pairs,
-    claimed: Pairs,
-    settings: LinkSettings,
-    by_paper: bool,
-    model: Model = GENERAL_MODEL,
+    contest: Contest, scores: Array, settings: LinkSettings, by_paper: bool = False, model: Model | None = None
 ) -> Decisions:
-    """`edges` are sorted as a Graph's, and hold all pinned and claimed pairs."""
-    graph = Graph(edges.documents, edges.abstracts, (len(rosters[0]), len(rosters[1])))
-    known = np.zeros(len(graph))
-    known[graph.find(*claimed)], known[graph.find(*pinned)] = _CLAIMED, _PINNED
-    is_pinned = known == _PINNED
-    sizes = max(1, int(rosters[0].is_searched.sum())), max(1, int(rosters[1].is_searched.sum()))
-    log_odds = calibrate(graph, edges.evidence, sizes, known, settings.complete, model)
-
-    scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
+    """`scores` are shown to users; `by_paper`, they also choose the links."""
+    graph, is_pinned, is_open = contest.graph.exclusive(contest.takes_many), contest.is_pinned, contest.bars == Bar.NONE
+    log_odds = _log_odds(contest, settings.complete, model)
+    sizes = [(works == np.arange(len(works))).sum() for works in contest.works]
     if by_paper:
         weights = scores
-    elif settings.complete and min(sizes) >= _NEARLY_EQUAL * max(sizes):
-        weights = _fit_weights(edges.evidence)
+    elif settings.complete and not settings.many_abstracts and min(sizes) >= _NEARLY_EQUAL * max(sizes):
+        weights = _fit_weights(contest.evidence)
     else:
         weights = _link_weights(log_odds, settings.cut_off)
-    weights = np.where(graph.touching(is_pinned), is_pinned, weights)
+    weights = np.where(graph.touching(is_pinned), is_pinned, weights * is_open)
     is_local = settings.selection == "local" or (by_paper and settings.selection is None)
     chosen = (local_selection if is_local else optimal_assignment)(graph, weights)
 
@@ -69,8 +53,17 @@ def decide(
         # Now and then a pair that is more likely right than wrong is no part of the one likeliest matching.
         is_likely = (confidences >= max(settings.cut_off, 0.5)) & ~graph.touching(chosen)
         chosen = np.sort(np.append(chosen, local_selection(graph, np.where(is_likely, confidences, 0))))
-    is_guess = np.maximum(rosters[0].copies[graph.documents[chosen]], rosters[1].copies[graph.abstracts[chosen]]) > 1
-    return Decisions(graph, scores, log_odds, confidences, is_pinned, chosen[~is_guess], chosen[is_guess])
+    return Decisions(scores, log_odds, confidences, chosen)
+
+
+def _log_odds(contest: Contest, complete: bool, model: Model | None) -> Array:
+    """A reprint is no rival: it would make the paper look like a near miss."""
+    is_judged = np.isin(contest.bars, [Bar.NONE, Bar.OTHER_GROUP])
+    judged = slice(None) if is_judged.all() else is_judged
+    known = np.select([contest.is_pinned, contest.is_claimed], [_PINNED, _CLAIMED])[judged]
+    graph, log_odds = contest.graph.take(judged), np.full(len(is_judged), HOPELESS)
+    log_odds[judged] = calibrate(graph, contest.evidence[judged], contest.takes_many[judged], known, complete, model)
+    return log_odds
 
 
 def _fit_weights(evidence: Array) -> Array:
@@ -84,7 +77,7 @@ def _fit_weights(evidence: Array) -> Array:
 def _link_weights(log_odds: Array, cut_off: float) -> Array:
     """The likeliest matching has the highest sum of log odds. A cut-off below a half admits less likely edges."""
     if cut_off >= 0.5:
-        return log_odds
+        return np.maximum(log_odds, 0)
     # Positive for every edge, yet too small for a weak one to displace a likely one.
     return np.where(log_odds > np.log(cut_off + 1e-300), np.logaddexp(0, log_odds), 0)
 

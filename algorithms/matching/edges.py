@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.matching.background import Background
-from keymatch.algorithms.matching.candidates import AbstractIndex
+from keymatch.algorithms.matching.candidates import AbstractIndex, candidate_lists
 from keymatch.algorithms.matching.evidence import EVIDENCE, term_likelihoods, weigh_evidence
 from keymatch.algorithms.matching.graph import Pairs, best_edges, pair_codes, pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
@@ -37,6 +37,10 @@ class Edges:
     def arrays(self) -> tuple[Array, ...]:
         return self.documents, self.abstracts, self.strengths, self.f1, self.precision, self.recall, self.evidence
 
+    @property
+    def lists(self) -> Array:
+        return candidate_lists(self.documents, self.evidence["crosses_groups"])
+
     def take(self, edges: Array) -> "Edges":
         return Edges(*(array.take(edges) for array in self.arrays()))
 
@@ -58,7 +62,7 @@ class Edges:
     def strongest(self, limit: int) -> Array:
         """What one search of all shards would have found: each document's best edges, and those asked for."""
         order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")
-        rows, strengths = np.unique(self.documents[order], return_inverse=True)[1], self.strengths[order]
+        rows, strengths = np.unique(self.lists[order], return_inverse=True)[1], self.strengths[order]
         best = best_edges(rows, rows.max(initial=0) + 1, strengths, limit)
         is_kept = np.isinf(strengths)
         is_kept[best[best >= 0]] = True
@@ -73,9 +77,9 @@ def find_edges(
     `required` are pairs of numbers that get an edge in any case, if this batch and this shard hold them.
     """
     stream, concepts = documents.stream.take(rows), documents.concepts
-    bags = TermBags.of(stream)
+    bags, log_frequencies = TermBags.of(stream), background.of_stems(stream.stem_keys).log_frequencies
     if index.reach.every_term:
-        query = bags.offsets, bags.keys, term_likelihoods(stream, bags, background)
+        query = bags.offsets, bags.keys, term_likelihoods(stream, bags, log_frequencies)
     else:
         lengths, keys, scores = concepts.queries(rows)
         query = offsets_of(lengths), keys, scores
@@ -88,8 +92,9 @@ def find_edges(
     strengths = np.concatenate([np.full(is_here.sum(), np.inf, np.float32), found[2]])[firsts]
     searched, abstracts = pairs_of(codes)
 
-    evidence = weigh_evidence(stream, bags, background, index.terms, (searched, abstracts))
+    evidence = weigh_evidence(stream, bags, log_frequencies, index.terms, (searched, abstracts))
     evidence["found_late"] = index.reach.every_term
+    evidence["crosses_groups"] = (documents.groups[rows[searched]] != index.groups[abstracts]) & np.isfinite(strengths)
     overlap = measure_overlap(concepts, index.terms, (rows[searched].astype(np.int32), abstracts))
     ends = documents.numbers[rows[searched]], index.numbers[abstracts]
     return Edges(*ends, strengths, overlap.f1, overlap.precision, overlap.recall, evidence), overlap.shared

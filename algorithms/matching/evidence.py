@@ -1,141 +1,323 @@
-"""What a document and an abstract have in common, and what the document lacks."""
+"""What a document and an abstract have in common, and what the document lacks.
+
+A word's rarity is measured against the document's own words, not against the size of the run. So records in another
+language, or on another subject, leave the evidence as it is.
+"""
+
+from collections import namedtuple
+from typing import Any
 
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, read_only
 from keymatch.algorithms.hashing import place_of, places_for, width_for
-from keymatch.algorithms.kernels import kernel, signed, unsigned
-from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.kernels import kernel, signed, single, unsigned
+from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.graph import Pairs
+from keymatch.algorithms.matching.sketches import GRAM_HASHES, closest_word, grams_of
 from keymatch.algorithms.matching.stream import Stream, TermBags
 
-# Shares are of the abstract's content words.
+# A share is of the abstract's distinct stems, weighted by IDF, unless its line says otherwise.
 EVIDENCE = np.dtype(
     [
         (name, np.float32)
         for name in (
-            "word_likelihood",  # mean of log(1 + p(stem | document) / p(stem | corpus))
+            "word_likelihood",  # mean over the abstract's words of log(1 + p(stem | document) / p(stem | corpus))
             "stem_likelihood",  # the same, with each distinct stem counted once
             "pair_likelihood",  # the same for pairs of adjacent stems
-            "stems_found",  # share of the distinct stems
-            "rarity_found",  # the same, weighted by IDF
-            "repeats_missing",  # IDF of the stems that the abstract repeats and the document lacks
-            "numbers_missing",  # IDF of the numbers that the document lacks
-            "pairs_found",
+            "letters_likelihood",  # the same for missing stems that are spelt much like one of the document's
+            "cosine",  # of the TF-IDF vectors
+            "flat_cosine",  # the same with the roots of the counts
+            "letters_cosine",  # what stems that are spelt alike would add to that
+            "stems_found",  # share, unweighted
+            "idf_found",  # share
+            "letters_found",  # share that is missing but spelt alike
+            "topics_found",  # share, weighted by burstiness too
+            "opening_found",  # share, weighted towards the abstract's start
+            "lead_found",  # share, weighted by how early the document has them
+            "window_found",  # largest share within one window of the document's lead
+            "repeats_found",  # share that the document has more often than the abstract
+            "rare_repeats_found",  # the same, weighted by 1 / documents that have the stem
+            "unknown",  # share that no document has
+            "rare_found",  # sum of 1 / documents that have the stem
+            "rare_missing",
+            "numbers_found",  # sum of IDF
+            "numbers_missing",
+            "repeats_missing",  # sum of IDF of the missing stems that the abstract repeats
+            "topic_missing",  # largest count × IDF × burstiness of a missing stem
+            "document_covered",  # share of the document's squared TF-IDF that the abstract has
+            "best_term",  # largest TF-IDF of a shared stem in the document, over the vector's length
+            "best_term_share",  # the same, over the document's largest
+            "pairs_found",  # share of the abstract's pairs
             "rare_pairs_found",  # pairs of more than three abstracts count less
             "passages",  # pairs found close to the pair before: longer shared phrases
-            "cosine",  # of the TF-IDF vectors
-            "abstract_rarity",
-            "abstract_words",
-            "document_mass",
+            "place",  # mean place of the found pairs in the document, from 0 to 1
+            "fewest_documents",  # that have any one stem of the abstract
+            "abstract_idf",  # mean
+            "abstract_words",  # content words
+            "document_words",
+            "log_population",  # an estimate of the texts that are like the document
             "found_late",  # 1 for a pair that only the wider search found
+            "crosses_groups",  # 1 for a pair that cannot be a link, and only shows how non-matches score
         )
     ]
 )
-_CLOSE = 8  # words
+_CLOSE, _WINDOW, _LEAD = 8, 16, 256  # content words
+# A document's typical word is taken to be in one text in 27, and to be one word in 1,340.
+_LOG_TEXTS_PER_TYPICAL, _LOG_WORDS_PER_TEXT = 3.3, 3.9
+_PAIRS_OVER_CHANCE = 3
+
+_Documents = namedtuple("_Documents", "offsets keys firsts sizes counts weights masses log_populations")
+_Words = namedtuple("_Words", "offsets words stem_keys log_frequencies grams")
+_Abstracts = namedtuple(
+    "_Abstracts", "offsets keys sizes counts holders log_frequencies documents burstiness is_number grams"
+)
+# The present document: its terms by key, its stems by letter 4-gram, and the terms of its lead. Per term of the
+# batch: its IDF if the present abstract has it, and its occurrences in the present window.
+_Tables = namedtuple("_Tables", "places by_gram lead gains in_window")
 
 
 def likelihood_score(evidence: Array) -> Array:
-    return evidence["word_likelihood"] + evidence["pair_likelihood"] / 2
+    return evidence["word_likelihood"] + (evidence["pair_likelihood"] + evidence["letters_likelihood"]) / 2
 
 
-def term_likelihoods(stream: Stream, bags: TermBags, background: Background) -> Array:
-    """What each of a document's terms would add to the likelihood score."""
-    rates = background.of_stems(stream.stem_keys)[0].take(stream.words)
-    rates = background.term_rates(rates.take(bags.firsts), rates.take(bags.firsts + bags.sizes - 1), bags.sizes, 1.0)
-    return np.log1p(bags.weights / (np.repeat(bags.masses, np.diff(bags.offsets)) * rates)) / bags.sizes
+def log_populations(stream: Stream, log_frequencies: Array) -> Array:
+    """Per text, from the mean frequency of its words. Numbers are left out, since all languages share them."""
+    means = np.empty(len(stream), np.float32)
+    _mean_per_text(
+        read_only(stream.offsets), read_only(stream.words), read_only(stream.is_number), log_frequencies, means
+    )
+    return means + np.float32(_LOG_TEXTS_PER_TYPICAL)
+
+
+@kernel
+def _mean_per_text(offsets: Array, words: Array, is_number: Array, values: Array, means: Array) -> None:
+    for text in range(len(means)):
+        total, count = 0.0, 0
+        for position in range(unsigned(offsets[text]), unsigned(offsets[text + 1])):
+            word = unsigned(words[position])
+            total += values[word] * (not is_number[word])
+            count += not is_number[word]
+        means[text] = total / max(count, 1)
+
+
+def term_likelihoods(stream: Stream, bags: TermBags, log_frequencies: Array) -> Array:
+    """About what each of a document's terms would add to the likelihood score."""
+    terms = np.diff(bags.offsets)
+    words = np.repeat(np.exp(log_populations(stream, log_frequencies) + _LOG_WORDS_PER_TEXT), terms)
+    frequencies = np.exp(log_frequencies).take(stream.words)
+    first, last = frequencies.take(bags.firsts), frequencies.take(bags.firsts + bags.sizes - 1)
+    expected = np.where(bags.sizes == 1, first, _PAIRS_OVER_CHANCE * first * last / words + 0.25)
+    return np.log1p(bags.weights * words / (np.repeat(bags.masses, terms) * expected)) / bags.sizes
 
 
 def weigh_evidence(
-    stream: Stream, bags: TermBags, background: Background, abstracts: AbstractTerms, pairs: Pairs
+    stream: Stream, bags: TermBags, log_frequencies: Array, abstracts: AbstractTerms, pairs: Pairs
 ) -> Array:
-    """EVIDENCE for pairs of rows, which come sorted by document."""
+    """EVIDENCE for pairs of rows, which come sorted by document. `log_frequencies` are those of the stream's stems."""
     evidence = np.zeros(len(pairs[0]), EVIDENCE)
-    rarities = background.of_stems(stream.stem_keys)[1]
     keys = bags.keys if len(bags.keys) else np.zeros(1, np.uint64)
+    per_text = bags.masses, log_populations(stream, log_frequencies)
+    places = places_for(2 * int(np.diff(bags.offsets).max(initial=0)))
+    per_term = np.zeros(len(keys), np.float32), np.zeros(len(keys), np.uint8)
+    words = stream.offsets, stream.words, stream.stem_keys, log_frequencies, grams_of(stream.letters)
     _weigh(
-        (bags.offsets, keys, bags.firsts, bags.sizes, bags.weights, bags.masses),
-        (read_only(stream.words), rarities),
-        (abstracts.offsets, *abstracts.per_term()),
+        _Documents(bags.offsets, keys, bags.firsts, bags.sizes, bags.counts, bags.weights, *per_text),
+        _Words._make(map(read_only, words)),
+        _Abstracts._make(map(read_only, (abstracts.offsets, *abstracts.per_term()[:-1], grams_of(abstracts.letters)))),
+        _Tables(places, np.zeros(GRAM_HASHES, np.uint32), np.zeros(_LEAD, np.uint32), *per_term),
         pairs,
-        places_for(2 * int(np.diff(bags.offsets).max(initial=0))),
         evidence,
     )
     return evidence
 
 
 @kernel
-def _weigh(
-    documents: tuple[Array, ...],
-    vocabulary: tuple[Array, ...],
-    abstracts: tuple[Array, ...],
-    pairs: tuple[Array, ...],
-    room: Array,
-    evidence: Array,
-) -> None:
-    offsets, keys, firsts, sizes, weights, masses = documents
-    words, rarities = vocabulary
-    places, norm = room, 0.0
-    for pair in range(len(evidence)):
-        document = pairs[0][pair]
-        own, end = unsigned(offsets[document]), unsigned(offsets[document + 1])
-        if pair == 0 or document != pairs[0][pair - 1]:
-            places, norm = room[: width_for(2 * signed(end - own))], 1e-9
-            for term in range(own, end):
-                places[place_of(places, keys, own, keys[term])] = term + unsigned(1)
-                norm += (weights[term] * rarities[unsigned(words[unsigned(firsts[term])])] * (sizes[term] == 1)) ** 2
-        evidence[pair]["document_mass"] = masses[document]
-        _compare(places, own, documents, np.sqrt(norm), abstracts, pairs[1][pair], evidence[pair])
+def _idf(log_population: Any, log_frequency: Any) -> Any:
+    """Levels off for the commonest words, as the population is only an estimate."""
+    plain = log_population - log_frequency
+    return max(plain, np.float32(0.6) + np.float32(0.4) * plain, np.float32(0.1))
 
 
 @kernel
-def _compare(
-    places: Array,
-    own: np.uint64,
-    documents: tuple[Array, ...],
-    norm: float,
-    abstracts: tuple[Array, ...],
-    abstract: int,
-    found: Array,
+def _weigh(
+    documents: _Documents, words: _Words, abstracts: _Abstracts, room: _Tables, pairs: Pairs, evidence: Array
 ) -> None:
-    _, document_keys, firsts, _, weights, _ = documents
-    offsets, keys, sizes, counts, rates, rarities, holders = abstracts
-    stems, stem_rarity, abstract_norm, previous_place = 1e-9, 1e-9, 1e-9, -2 * _CLOSE
-    for term in range(unsigned(offsets[abstract]), unsigned(offsets[abstract + 1])):
-        held = places[place_of(places, document_keys, own, keys[term])]
-        count, rarity, entry = np.float32(counts[term]), abs(rarities[term]), unsigned(held - 1)
-        if sizes[term] == 1:
-            stems += 1
-            stem_rarity += rarity
-            abstract_norm += (count * rarity) ** 2
-            found["abstract_words"] += count
-            found["abstract_rarity"] += count * rarity
-            if held <= own:
-                found["repeats_missing"] += rarity * (count > 1)
-                found["numbers_missing"] += rarity * (rarities[term] < 0)
-        if held <= own or sizes[term] > 2:
+    tables, norms = room, (0.0, 0.0, 0.0)
+    for pair in range(len(evidence)):
+        document, found = pairs[0][pair], evidence[pair]
+        length = words.offsets[document + 1] - words.offsets[document]
+        if pair == 0 or document != pairs[0][pair - 1]:
+            places = room.places[: width_for(2 * (documents.offsets[document + 1] - documents.offsets[document]))]
+            tables = _Tables(places, room.by_gram, room.lead[: min(length, _LEAD)], room.gains, room.in_window)
+            norms = _enter_document(documents, words, document, tables)
+        found["document_words"], found["log_population"] = length, documents.log_populations[document]
+        _compare_stems(documents, words, document, tables, norms, abstracts, pairs[1][pair], found)
+        _compare_pairs(documents, words, document, tables, abstracts, pairs[1][pair], found)
+
+
+@kernel
+def _enter_document(documents: _Documents, words: _Words, document: int, tables: _Tables) -> tuple[float, float, float]:
+    """Returns the length of its TF-IDF vector, that of the flat vector, and its largest TF-IDF."""
+    own, end = unsigned(documents.offsets[document]), unsigned(documents.offsets[document + 1])
+    squares, flat_squares, largest = 1e-9, 1e-9, 1e-9
+    for term in range(own, end):
+        tables.places[place_of(tables.places, documents.keys, own, documents.keys[term])] = term + unsigned(1)
+        if documents.sizes[term] == 1:
+            word, weight = unsigned(words.words[unsigned(documents.firsts[term])]), documents.weights[term]
+            idf = _idf(documents.log_populations[document], words.log_frequencies[word])
+            squares += (weight * idf) ** 2
+            flat_squares += weight * idf**2
+            largest = max(largest, weight * idf)
+            for gram in words.grams[word]:
+                if gram == 0:
+                    break
+                held = unsigned(tables.by_gram[gram])
+                if held <= own or documents.weights[held - unsigned(1)] < weight:
+                    tables.by_gram[gram] = term + unsigned(1)
+    for place in range(len(tables.lead)):
+        key = words.stem_keys[unsigned(words.words[unsigned(words.offsets[document] + place)])]
+        tables.lead[place] = tables.places[place_of(tables.places, documents.keys, own, key)] - 1
+    return np.sqrt(squares), np.sqrt(flat_squares), largest
+
+
+@kernel
+def _compare_stems(
+    documents: _Documents,
+    words: _Words,
+    document: int,
+    tables: _Tables,
+    norms: tuple[float, float, float],
+    abstracts: _Abstracts,
+    abstract: int,
+    found: Any,
+) -> None:
+    own, log_population = unsigned(documents.offsets[document]), found["log_population"]
+    log_words = log_population + np.float32(_LOG_WORDS_PER_TEXT) - np.log(documents.masses[document])
+    stems, idfs, topics, openings, rarities, squares, flat_squares = 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9
+    found["fewest_documents"] = 1e9
+    for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
+        if abstracts.sizes[term] != 1:
             continue
-        likelihood = np.log(np.float32(1) + weights[entry] / (found["document_mass"] * rates[term]))
-        if sizes[term] == 1:
+        count, log_frequency = single(abstracts.counts[term]), abstracts.log_frequencies[term]
+        idf, rarity = _idf(log_population, log_frequency), 1 / max(abstracts.documents[term], 1)
+        topic, opening = count * idf * abstracts.burstiness[term], count * idf / (1 + stems / 8)
+        stems, idfs, topics, openings = stems + 1, idfs + idf, topics + topic, openings + opening
+        rarities, squares, flat_squares = rarities + rarity, squares + (count * idf) ** 2, flat_squares + count * idf**2
+        found["abstract_words"] += count
+        found["abstract_idf"] += count * idf
+        found["fewest_documents"] = min(found["fewest_documents"], abstracts.documents[term])
+        held = unsigned(tables.places[place_of(tables.places, documents.keys, own, abstracts.keys[term])])
+        if held > own:
+            entry = held - unsigned(1)
+            weight, place = documents.weights[entry], documents.firsts[entry] - words.offsets[document]
+            likelihood = np.log(np.float32(1) + weight * np.exp(log_words - log_frequency))
+            tables.gains[entry] = idf * (place < _LEAD)
             found["word_likelihood"] += count * likelihood
             found["stem_likelihood"] += likelihood
+            found["cosine"] += weight * count * idf**2
+            found["flat_cosine"] += np.sqrt(weight * count) * idf**2
             found["stems_found"] += 1
-            found["rarity_found"] += rarity
-            found["cosine"] += weights[entry] * count * rarity**2
-        else:
-            found["pair_likelihood"] += count * likelihood
-            found["pairs_found"] += count
-            found["rare_pairs_found"] += count / max(holders[term] / 3, 1)
-            found["passages"] += abs(firsts[entry] - previous_place) <= _CLOSE
-            previous_place = signed(firsts[entry])
-    words = max(found["abstract_words"], 1)
-    found["word_likelihood"] /= words
-    found["pair_likelihood"] /= words
-    found["pairs_found"] /= words
-    found["rare_pairs_found"] /= words
-    found["passages"] /= words
-    found["abstract_rarity"] /= words
+            found["idf_found"] += idf
+            found["topics_found"] += topic
+            found["opening_found"] += opening
+            found["lead_found"] += idf / (1 + place / 40)
+            found["repeats_found"] += idf * (documents.counts[entry] > count)
+            found["rare_repeats_found"] += rarity * (documents.counts[entry] > count)
+            found["rare_found"] += rarity
+            found["numbers_found"] += idf * abstracts.is_number[term]
+            found["document_covered"] += (weight * idf) ** 2
+            found["best_term"] = max(found["best_term"], weight * idf)
+            continue
+        entry, likeness = closest_word(abstracts.grams[term], tables.by_gram, own, documents.firsts, words)
+        likeness *= not abstracts.is_number[term]
+        if likeness > 0:
+            weight, word = documents.weights[entry], words.words[documents.firsts[entry]]
+            commoner = max(log_frequency, words.log_frequencies[word])
+            found["letters_likelihood"] += likeness * count * np.log(1 + weight * np.exp(log_words - commoner))
+            found["letters_cosine"] += likeness * np.sqrt(weight * count) * _idf(log_population, commoner) ** 2
+            found["letters_found"] += likeness * _idf(log_population, commoner)
+        found["unknown"] += idf * (abstracts.documents[term] == 0)
+        found["rare_missing"] += (1 - likeness) / (abstracts.documents[term] + 1)
+        found["numbers_missing"] += idf * abstracts.is_number[term]
+        found["repeats_missing"] += idf * (count > 1)
+        found["topic_missing"] = max(found["topic_missing"], (1 - likeness) * topic)
+
+    length, (norm, flat_norm, largest) = max(found["abstract_words"], 1), norms
+    found["word_likelihood"] /= length
+    found["letters_likelihood"] /= length
+    found["abstract_idf"] /= length
     found["stem_likelihood"] /= stems
     found["stems_found"] /= stems
-    found["rarity_found"] /= stem_rarity
-    found["cosine"] /= norm * np.sqrt(abstract_norm)
+    found["idf_found"] /= idfs
+    found["letters_found"] /= idfs
+    found["lead_found"] /= idfs
+    found["repeats_found"] /= idfs
+    found["unknown"] /= idfs
+    found["window_found"] = _best_window(tables) / idfs
+    found["topics_found"] /= topics
+    found["opening_found"] /= openings
+    found["rare_repeats_found"] /= rarities
+    found["cosine"] /= norm * np.sqrt(squares)
+    found["flat_cosine"] /= flat_norm * np.sqrt(flat_squares)
+    found["letters_cosine"] /= flat_norm * np.sqrt(flat_squares)
+    found["document_covered"] /= norm**2
+    found["best_term_share"] = found["best_term"] / largest
+    found["best_term"] /= norm
+
+
+@kernel
+def _best_window(tables: _Tables) -> np.float32:
+    """The largest sum of gains among the distinct terms of a window. Clears the gains."""
+    lead, gains, in_window = tables.lead, tables.gains, tables.in_window
+    total, best = np.float32(0), np.float32(0)
+    for place in range(len(lead)):
+        total += gains[lead[place]] * (in_window[lead[place]] == 0)
+        in_window[lead[place]] += 1
+        if place >= _WINDOW:
+            leaving = lead[unsigned(place - _WINDOW)]
+            in_window[leaving] -= 1
+            total -= gains[leaving] * (in_window[leaving] == 0)
+        best = max(best, total)
+    for term in lead:
+        gains[term] = in_window[term] = 0
+    return best
+
+
+@kernel
+def _compare_pairs(
+    documents: _Documents,
+    words: _Words,
+    document: int,
+    tables: _Tables,
+    abstracts: _Abstracts,
+    abstract: int,
+    found: Any,
+) -> None:
+    """Counting every pair of every document would double the job's time, so a pair's rate is estimated: from those of
+    its two stems, and from the abstracts that have it."""
+    own, length = unsigned(documents.offsets[document]), max(found["abstract_words"], 1)
+    log_words, pairs, previous = found["log_population"] + np.float32(_LOG_WORDS_PER_TEXT), 1e-9, -2 * _CLOSE
+    per_abstract = np.exp(-found["log_population"]) / (1.6 * length)
+    for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
+        if abstracts.sizes[term] != 2:
+            continue
+        count, holders = single(abstracts.counts[term]), abstracts.holders[term]
+        held = unsigned(tables.places[place_of(tables.places, documents.keys, own, abstracts.keys[term])])
+        pairs += count
+        if held > own:
+            weight = documents.weights[held - unsigned(1)] / documents.masses[document]
+            place = signed(documents.firsts[held - unsigned(1)]) - words.offsets[document]
+            by_chance = _PAIRS_OVER_CHANCE * np.exp(abstracts.log_frequencies[term] - log_words - log_words)
+            rate = by_chance + max(holders - 2, 0.5) * per_abstract
+            found["pair_likelihood"] += count * np.log(np.float32(1 + weight / rate))
+            found["pairs_found"] += count
+            found["rare_pairs_found"] += count / max(holders / 3, 1)
+            found["passages"] += abs(place - previous) <= _CLOSE
+            found["place"] += count * place
+            previous = place
+    found["place"] /= max(found["pairs_found"] * found["document_words"], 1)
+    found["pair_likelihood"] /= length
+    found["pairs_found"] /= pairs
+    found["rare_pairs_found"] /= length
+    found["passages"] /= length

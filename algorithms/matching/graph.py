@@ -24,7 +24,7 @@ class Graph:
     def sides(self) -> tuple[tuple[Array, int], tuple[Array, int]]:
         return (self.documents, self.shape[0]), (self.abstracts, self.shape[1])
 
-    def take(self, edges: Array) -> "Graph":
+    def take(self, edges: Array | slice) -> "Graph":
         return Graph(self.documents[edges], self.abstracts[edges], self.shape)
 
     def find(self, documents: Array, abstracts: Array) -> Array:
@@ -44,6 +44,20 @@ class Graph:
     def rival_weights(self, weights: Array) -> list[Array]:
         """The weights of `rivals`; 0 where there is none."""
         return [np.append(weights, 0)[rivals] for rivals in self.rivals(weights)]
+
+    def among_best(self, weights: Array, limit: int) -> list[Array]:
+        """Marks the `limit` heaviest edges of each document, and those of each abstract."""
+        marks = np.zeros((2, len(self) + 1), np.bool_)
+        for flags, (items, count) in zip(marks, self.sides(), strict=True):
+            flags[best_edges(items, count, weights, limit)] = True
+        return list(marks[:, :-1])
+
+    def exclusive(self, takes_many: Array) -> "Graph":
+        """The same edges, but each one that is marked gets a document to itself, so that it shuts no other out."""
+        if not takes_many.any():
+            return self
+        documents = np.cumsum(takes_many | (np.diff(self.documents, prepend=-1) > 0), dtype=np.int32) - 1
+        return Graph(documents, self.abstracts, (int(documents[-1]) + 1, self.shape[1]))
 
     def touching(self, edges: Array) -> Array:
         """Marks the edges that have an end in common with any of `edges`, those included."""

@@ -18,27 +18,40 @@ from keymatch.algorithms.matching.roster import Roster, members_of, searched_tex
 from keymatch.algorithms.matching.scope import Scope, first_scope, leftovers
 from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.schemas.settings.match import LinkSettings
 from keymatch.schemas.tables.corpus import PAIRS
 
 
 class Side(NamedTuple):
-    records: pa.Table  # `id` and `group`
+    records: pa.Table  # as TEXTS
     tokens: Tokens
 
 
 class Candidates:
-    """The arguments after `limit`, the number of key-concepts, are those of `resolve_constraints`."""
+    """`limit` is the number of key-concepts; `named` and `audited_rejects` are as for `resolve_constraints`."""
 
     def __init__(
-        self, documents: Side, abstracts: Side, limit: int, named: Mapping[str, pa.Table], claim_equal_ids: bool = False
+        self,
+        documents: Side,
+        abstracts: Side,
+        limit: int,
+        links: LinkSettings,
+        named: Mapping[str, pa.Table],
+        audited_rejects: pa.Table | None = None,
     ) -> None:
         streams = Stream.of(documents.tokens), Stream.of(abstracts.tokens)
-        members = members_of(documents.records, streams[0]), members_of(abstracts.records, streams[1])
+        members = [
+            members_of(side.records, stream, side.tokens.languages)
+            for side, stream in zip((documents, abstracts), streams, strict=True)
+        ]
         pinned = named.get("pinned", PAIRS.empty_table())
         rosters, numbers = zip(*map(Roster.of, members, map(one_chunk, pinned.columns)), strict=True)
         self.rosters = rosters[0], rosters[1]
         sources = {name: f"<{name}>" for name in named}
-        self.constraints, self.tables = resolve_constraints(named, sources, self.rosters, claim_equal_ids)
+        self.constraints, self.tables, self.unchecked = resolve_constraints(
+            named, sources, self.rosters, links.many_abstracts, audited_rejects
+        )
+        self._links = links
 
         self._background = Background.of(*streams, searched_texts(self.rosters))
         best = best_terms(streams[0], TermBags.of(streams[0]), self._background.documents, limit)
@@ -47,12 +60,14 @@ class Candidates:
         self._documents = Documents(streams[0], KeyConcepts.at(streams[0], *best), numbers[0], groups[0])
         self._abstracts = AbstractTerms.of(streams[1], self._background, 2), numbers[1], groups[1]
 
-    def edges(self, complete: bool) -> tuple[Edges, Callable[[Array], pa.Array]]:
+    def edges(self) -> tuple[Edges, Callable[[Array], pa.Array]]:
         """As `choose_matching` takes them."""
         edges, shared = self._search(first_scope(self.rosters, self.constraints), FIRST_SEARCH)
-        for last in (False, True)[: 1 + complete]:
+        for last in (False, True)[: 1 + self._links.complete]:
             allowed = edges.take(edges.distinct(self.constraints.forbidden))
-            more, more_shared = self._search(*leftovers(allowed, self.rosters, self.constraints, last))
+            more, more_shared = self._search(
+                *leftovers(allowed, self.rosters, self.constraints, last, self._links.many_abstracts)
+            )
             edges, shared = Edges.concatenate([edges, more]), np.concatenate([shared, more_shared])
         order = edges.distinct(self.constraints.forbidden)
         return edges.take(order), lambda at: concept_lists(self.tables["concepts"]["concept"], shared[order[at]])

@@ -1,16 +1,20 @@
 """From the pruned edges to the tables and figures of `match` and `audit`."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.audit import audit_table
 from keymatch.algorithms.matching.constraints import Constraints
+from keymatch.algorithms.matching.contest import Contest
 from keymatch.algorithms.matching.decisions import decide
+from keymatch.algorithms.matching.diagnosis import diagnose
 from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.explanations import Explanations
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.roster import Rosters
@@ -32,22 +36,35 @@ def choose_matching(
     constraints: Constraints,
     settings: LinkSettings,
     by_paper: bool = False,
-    audit: bool = False,
+    unchecked: pa.Table | None = None,
 ) -> Outcome:
-    """`edges` are sorted as a Graph's; `shared_concepts` gives those of the edges at some positions."""
-    pinned, claimed = pairs_of(constraints.pinned), constraints.claimed_originals(rosters)
-    decisions = decide(edges, rosters, pinned, claimed, settings, by_paper)
-    explain = Explanations(decisions, rosters, shared_concepts)
-    tables = {"matches": explain.matches(), "unmatched": explain.unmatched(), "edges": explain.edges(edges)}
+    """`edges` are sorted as a Graph's; `shared_concepts` gives those of the edges at some positions.
+
+    An audit passes the claims that are `unchecked`.
+    """
+    contest = Contest.of(edges, rosters, constraints, settings.many_abstracts)
+    scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
+    decisions = decide(contest, scores[contest.sources], settings, by_paper)
+    explain = Explanations(edges, shared_concepts, contest, decisions, rosters)
+    tables = {"matches": explain.matches(), "unmatched": explain.unmatched(), "edges": explain.edges(scores)}
     confidences = decisions.confidences[decisions.links]
-    counts = Counter(matches=len(confidences), sure_matches=int((confidences >= np.float32(0.99)).sum()))
-    counts.update(f"unmatched_{reason}" for reason in tables["unmatched"]["reason"].to_pylist())
-    if audit:
-        tables["audit"] = explain.audit(pairs_of(constraints.claimed))
-        counts.update(tables["audit"]["verdict"].to_pylist())
-    shown = tables["audit"].sort_by("confidence") if audit else tables["matches"]
+    counts = {"matches": len(confidences), "sure_matches": int((confidences >= np.float32(0.99)).sum())}
+    counts |= _counts(tables["unmatched"]["reason"], "unmatched_{}") | _counts(
+        tables["unmatched"]["side"], "unmatched_{}s"
+    )
+    shown = tables["matches"]
+    if unchecked is not None:
+        tables["audit"] = audit = audit_table(explain, pairs_of(constraints.claimed), unchecked)
+        counts |= _counts(audit["verdict"], "{}") | _counts(unchecked["reason"], "unchecked_{}")
+        counts |= _counts(pc.list_flatten(audit["flags"]), "flagged_{}")
+        shown = audit.sort_by("confidence")
     facts = {
         "expected_wrong_matches": round(float((1 - confidences).sum(dtype=np.float64)), 1),
         "examples": shown[:_EXAMPLES].to_pylist(),
+        "diagnosis": diagnose(contest, rosters, int((decisions.confidences >= 0.5).sum())),
     }
-    return Outcome(tables, dict(counts), facts)
+    return Outcome(tables, counts, facts)
+
+
+def _counts(values: pa.ChunkedArray, name: str) -> dict[str, int]:
+    return {name.format(one["values"]): one["counts"] for one in pc.value_counts(values).to_pylist()}

@@ -33,14 +33,18 @@ def first_scope(rosters: Rosters, constraints: Constraints) -> Scope:
     return Scope(*searched, required)
 
 
-def leftovers(edges: Edges, rosters: Rosters, constraints: Constraints, last: bool) -> tuple[Scope, Reach]:
-    """The items that have no clear partner yet, and how wide the search among them can go."""
+def leftovers(
+    edges: Edges, rosters: Rosters, constraints: Constraints, last: bool, many_abstracts: bool
+) -> tuple[Scope, Reach]:
+    """The items that could still take a partner, and how wide the search among them can go."""
     documents, abstracts = rosters
     graph = Graph(edges.documents, edges.abstracts, (len(documents), len(abstracts)))
     settled = graph.take(_settled_edges(graph, edges.evidence, last))
     left = documents.is_searched, abstracts.is_searched
     for flags, (items, _), pinned in zip(left, settled.sides(), pairs_of(constraints.pinned), strict=True):
         flags[items] = flags[pinned] = False
+    if many_abstracts:
+        left = documents.is_searched, left[1]
     return Scope(*left, np.zeros(0, np.int64)), wider_search(int(abstracts.is_searched.sum()), int(left[1].sum()), last)
 
 
@@ -49,8 +53,8 @@ def _settled_edges(graph: Graph, evidence: Array, last: bool) -> Array:
 
     Before the `last` search any lead will do, which leaves so few items that nearly all their pairs get scored.
     """
-    scores = likelihood_score(evidence)
+    scores = likelihood_score(evidence) * (evidence["crosses_groups"] == 0)
     rivals = np.maximum(*graph.rival_weights(scores))
     if last:
         return rivals < scores
-    return (rivals < _CLEAR_LEAD * scores) & (evidence["rarity_found"] > _WELL_COVERED)
+    return (rivals < _CLEAR_LEAD * scores) & (evidence["idf_found"] > _WELL_COVERED)

@@ -9,6 +9,7 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
 from keymatch.algorithms.hashing import KeyIndex, enter, extend_key, places_for, width_for
 from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.matching.sketches import letter_grams
 from keymatch.algorithms.text.frequencies import add_bags, no_labels
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
 from keymatch.algorithms.text.tokens import Tokens
@@ -21,26 +22,24 @@ class Stream:
     """Text `t` owns the content words `offsets[t]:offsets[t + 1]`."""
 
     offsets: Array
-    words: Array  # positions in `stem_keys` and `is_number`
+    words: Array  # positions in `stem_keys`, `is_number` and `letters`
     starts: Array  # byte positions in the batch's texts
     widths: Array
     joined: Array  # 1 where only spaces and stop words lie between this word and the one before
     stem_keys: Array
     is_number: Array
-    fingerprints: Array  # per text: equal for texts with the same stems in the same order
+    letters: Array
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Stream":
         room, vocabulary = len(tokens.words) + 1, tokens.vocabulary
-        offsets, fingerprints = np.zeros(len(tokens) + 1, np.int64), np.empty(len(tokens), np.uint64)
+        offsets = np.zeros(len(tokens) + 1, np.int64)
         kept = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.uint8)
         found = tokens.offsets, tokens.words, tokens.starts, tokens.ends, tokens.breaks
         _keep_content(found, vocabulary.kinds != STOP, offsets, kept)
         words, starts, widths, joined = (array[: offsets[-1]] for array in kept)
-        _fingerprint(offsets, words, vocabulary.stem_keys, fingerprints)
-        return cls(
-            offsets, words, starts, widths, joined, vocabulary.stem_keys, vocabulary.kinds == NUMBER, fingerprints
-        )
+        letters = letter_grams(vocabulary.stems(np.arange(len(vocabulary.kinds))))
+        return cls(offsets, words, starts, widths, joined, vocabulary.stem_keys, vocabulary.kinds == NUMBER, letters)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -55,8 +54,8 @@ class Stream:
         is_used[words] = True
         words = (np.cumsum(is_used, dtype=np.int32) - 1).take(words)
         per_word = words, self.starts[kept], self.widths[kept], self.joined[kept]
-        vocabulary = self.stem_keys[is_used], self.is_number[is_used]
-        return Stream(offsets_of(lengths), *per_word, *vocabulary, self.fingerprints[rows])
+        vocabulary = self.stem_keys[is_used], self.is_number[is_used], self.letters[is_used]
+        return Stream(offsets_of(lengths), *per_word, *vocabulary)
 
     def stem_frequencies(self, labels: Callable[[Array], pa.Array]) -> pa.Table:
         """As from `count_frequencies`. Words are numbered already, so this needs no hashing."""
@@ -126,15 +125,6 @@ def _count_stems(offsets: Array, words: Array, stem_of: Array, counts: Array) ->
             counts[stem, 0] += counts[stem, 2] != end
             counts[stem, 1] += 1
             counts[stem, 2] = end
-
-
-@kernel
-def _fingerprint(offsets: Array, words: Array, stem_keys: Array, fingerprints: Array) -> None:
-    for text in range(len(fingerprints)):
-        total = unsigned(1)
-        for position in range(unsigned(offsets[text]), unsigned(offsets[text + 1])):
-            total += extend_key(position - unsigned(offsets[text]), stem_keys[unsigned(words[position])])
-        fingerprints[text] = total
 
 
 # An occurrence counts four times at a text's start and twice at its end, where authors say what the abstract says.

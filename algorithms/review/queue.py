@@ -18,7 +18,8 @@ Row = dict[str, Any]
 def near_misses(unmatched: pa.Table) -> pa.Table:
     """Each unmatched item with its best candidate, once per pair, unless it is too weak to be worth a look."""
     is_near = (pc.field("confidence") >= np.float32(NEAR_MISS_FROM)) | (pc.field("reason") != "too_weak")
-    near = unmatched.filter(is_near & pc.field("best_candidate_id").is_valid())
+    is_settled = pc.field("reason").isin(["other_version", "boilerplate"])
+    near = unmatched.filter(is_near & ~is_settled & pc.field("best_candidate_id").is_valid())
     # Of a pair's two rows, the one that names a rival says more.
     near = near.sort_by([("reason", "ascending"), ("side", "descending")])
     is_document = pc.equal(near["side"], "document")

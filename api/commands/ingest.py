@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from keymatch.commands.command import Command, describe_output, run_from
+from keymatch.commands.match import describe_diagnosis
 from keymatch.schemas.settings.ingest import IngestSettings
 from keymatch.schemas.settings.match import LinkSettings, SearchSettings
 from keymatch.schemas.settings.reading import ReadSettings
@@ -27,6 +28,7 @@ def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterat
         news = ", ".join(f"{counts[f'{side}s_{kind}']:,} {kind}" for kind in ("added", "replaced", "deleted"))
         yield f"{side.title()}s: {counts[f'{side}s']:,} ({news}; files read: {counts[f'{side}_files_read']:,})"
     yield "Matches: {matches:,} ({links_added:,} added, {links_removed:,} removed)".format(**counts)
+    yield from describe_diagnosis(manifest)
     state = "is now at" if manifest["committed"] else "stays at"
     yield f"The store {state} generation {manifest['generation']}"
     yield from describe_output(arguments, manifest)

@@ -16,8 +16,19 @@ _REASONS = {
     "no_candidate": "without a candidate",
     "too_weak": "too weak",
     "lost_to_rival": "lost to a rival",
-    "duplicate": "indistinguishable duplicates",
+    "other_version": "other versions of linked ones",
+    "reprint": "only quoting or quoted",
+    "boilerplate": "boilerplate",
 }
+_UNCHECKED = {
+    "no_abstract": "without an abstract of that id",
+    "no_document": "without a document of that id",
+    "empty_abstract": "with an empty abstract",
+    "empty_document": "with an empty document",
+    "rejected_abstract": "with a rejected abstract",
+    "rejected_document": "with a rejected document",
+}
+_FLAGS = {"cut_off": "cut off", "boilerplate": "boilerplate", "whole_document": "the document itself"}
 
 
 def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -34,6 +45,15 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
     return run_job(job(arguments.documents, arguments.abstracts, *settings), run_from(arguments))
 
 
+def _listed(counts: dict[str, int], kind: str, texts: dict[str, str]) -> str:
+    return ", ".join(f"{counts[key]:,} {text}" for name, text in texts.items() if (key := f"{kind}_{name}") in counts)
+
+
+def describe_diagnosis(manifest: dict[str, Any]) -> Iterator[str]:
+    if manifest["diagnosis"]:
+        yield f"Next to nothing fits: {manifest['diagnosis']}"
+
+
 def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:
     counts = manifest["counts"]
     yield "Matches: {matches:,}, among {documents:,} documents and {abstracts:,} abstracts".format(**counts)
@@ -44,22 +64,26 @@ def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -
     for row in manifest["examples"]:
         concepts = ", ".join(row["shared_concepts"][:3])
         yield f"  {row['document_id']} <-> {row['abstract_id']}  {row['confidence']:.2f}  {concepts}"
-    reasons = [
-        f"{counts[key]:,} {text}" for reason, text in _REASONS.items() if (key := f"unmatched_{reason}") in counts
-    ]
-    if reasons:
-        documents, abstracts = (counts[side] - counts["matches"] for side in _INPUTS)
-        yield f"Unmatched documents: {documents:,}; abstracts: {abstracts:,} ({', '.join(reasons)})"
+    if reasons := _listed(counts, "unmatched", _REASONS):
+        documents, abstracts = (counts.get(f"unmatched_{side}", 0) for side in _INPUTS)
+        yield f"Unmatched documents: {documents:,}; abstracts: {abstracts:,} ({reasons})"
+    yield from describe_diagnosis(manifest)
     yield from describe_output(arguments, manifest)
 
 
 def _describe_audit(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:
-    verdicts = ", ".join(f"{manifest['counts'].get(name, 0):,} {name}" for name in ("confirmed", "doubtful", "wrong"))
+    verdicts = ", ".join(
+        f"{manifest['counts'].get(name, 0):,} {name}" for name in ("confirmed", "doubtful", "wrong", "unchecked")
+    )
     yield f"Claimed pairs: {verdicts}"
     for row in manifest["examples"]:
-        if row["verdict"] != "confirmed":
+        if row["verdict"] in ("doubtful", "wrong"):
             suggestion = f"; suggested: {row['suggested_abstract_id']}" if row["suggested_abstract_id"] else ""
             yield f"  {row['document_id']} <-> {row['abstract_id']}  {row['verdict']}{suggestion}"
+    for title, kind, texts in (("Unchecked", "unchecked", _UNCHECKED), ("Flagged abstracts", "flagged", _FLAGS)):
+        if listed := _listed(manifest["counts"], kind, texts):
+            yield f"{title}: {listed}"
+    yield from describe_diagnosis(manifest)
     yield from describe_output(arguments, manifest)
 
 

@@ -29,9 +29,9 @@ def matches_of(
     from keymatch.algorithms.matching.outcome import choose_matching
 
     documents, abstracts = map(Side, corpus.records, corpus.tokens)
-    limit, claim_equal_ids = search.key_concepts or DEFAULT_KEY_CONCEPTS, bool(audit) and "links" not in pairs
-    found = Candidates(documents, abstracts, limit, pairs, claim_equal_ids)
-    outcome = choose_matching(*found.edges(links.complete), found.rosters, found.constraints, links, audit=bool(audit))
+    limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
+    found = Candidates(documents, abstracts, limit, links, pairs, corpus.rejects if audit else None)
+    outcome = choose_matching(*found.edges(), found.rosters, found.constraints, links, unchecked=found.unchecked)
     counts = outcome.counts | {"documents": len(documents.records), "abstracts": len(abstracts.records)}
     tables, terms = outcome.tables | found.tables, functools.partial(stems_of, documents.tokens)
     return _tables("audit" if audit else "match", corpus, tables, terms, counts, **outcome.facts)

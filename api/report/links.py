@@ -31,7 +31,11 @@ def review(subject: Subject) -> Row:
     matches, unmatched = subject.table("matches"), subject.table("unmatched")
     links, misses = subject.table("audit") if is_audit else matches, near_misses(unmatched)
     if is_audit:
+        links = links.filter(pc.field("verdict") != "unchecked")
         misses = without(misses, links)
+    many_abstracts = bool(subject.manifest["settings"].get("many_abstracts")) or len(
+        pc.unique(matches["document_id"])
+    ) < len(matches)
     noun = "claimed pairs" if is_audit else "links"
 
     chosen = links, misses
@@ -55,7 +59,8 @@ def review(subject: Subject) -> Row:
             [{name: pair[name] for name in (*_SHOWN, "shown") if name in pair} for pair in item] for item in items
         ],
         "given": _given(subject),
-        "command": _command(subject),
+        "many_abstracts": many_abstracts,
+        "command": _command(subject, many_abstracts),
         "listings": listing("Unmatched", "unmatched", unmatched.select(["side", "id", "reason", "best_candidate_id"])),
     }
 
@@ -69,7 +74,10 @@ def _figures(subject: Subject, matches: pa.Table, unmatched: pa.Table) -> list[t
     counts = subject.manifest["counts"]
     figures = [(name, counts[name]) for name in ("documents", "abstracts") if name in counts]
     if subject.manifest["job"] == "audit":
-        return [*figures, *((verdict, counts.get(verdict, 0)) for verdict in ("confirmed", "doubtful", "wrong"))]
+        return [
+            *figures,
+            *((verdict, counts.get(verdict, 0)) for verdict in ("confirmed", "doubtful", "wrong", "unchecked")),
+        ]
     wrong = round((1 - matches["confidence"].to_numpy()).sum(dtype=float))
     left = [(f"unmatched {side}s", len(unmatched.filter(pc.field("side") == side))) for side in SIDES]
     return [*figures, ("links", len(matches)), ("expected to be wrong", wrong), *left]
@@ -81,7 +89,7 @@ def _given(subject: Subject) -> dict[str, list[list[str]]]:
     return {name: [table[column].to_pylist() for column in PAIRS.names] for name, table in given.items()}
 
 
-def _command(subject: Subject) -> str | None:
+def _command(subject: Subject, many_abstracts: bool) -> str | None:
     """The run's command, less its decisions. An audit's review goes into a matching of its own."""
     job, inputs = subject.manifest["job"], [subject.location(f"{side}s") for side in SIDES]
     output = files.absolute(subject.output)
@@ -91,9 +99,10 @@ def _command(subject: Subject) -> str | None:
         return None
     words = ["keymatch", "match", *(files.absolute(str(location)) for location in inputs), "-o"]
     words += [output, "--overwrite"] if job == "match" else [f"{output}-matched"]
+    settings = subject.manifest["settings"] | {"many_abstracts": many_abstracts}
     for group in (LinkSettings, SearchSettings, ReadSettings, PaperSettings):
         for field in dataclasses.fields(group):
-            value = subject.manifest["settings"].get(field.name)
+            value = settings.get(field.name)
             if value is None or value == field.default or field.name in ("pinned", "forbidden"):
                 continue
             if isinstance(value, bool):

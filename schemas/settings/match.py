@@ -90,6 +90,7 @@ class LinkSettings(Settings):
     """How links are chosen among the candidates."""
 
     complete: bool = option(False, "every item of the smaller side is known to have a partner")
+    many_abstracts: bool = option(False, "a document may have several different abstracts or summaries")
     min_confidence: float | None = option(
         None,
         "link only pairs at least this likely (default: 0.5; with --complete, 0)",

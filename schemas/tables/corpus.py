@@ -16,6 +16,7 @@ TEXTS = pa.schema(
     ]
 )
 
+NO_TEXT = "no text"  # the reason for rejecting a record whose text is blank
 REJECTS = pa.schema(
     [
         column("source", pa.string(), "File that the record came from."),

@@ -22,6 +22,8 @@ MATCHES = pa.schema(
         column("runner_up_document_id", pa.string(), "The abstract's next best document, if any."),
         column("runner_up_document_score", pa.float32(), "Its score with the abstract."),
         column("pinned", pa.bool_(), "Whether `--pinned` asked for the link."),
+        column("other_document_ids", pa.list_(pa.string()), "The document's other versions and copies."),
+        column("other_abstract_ids", pa.list_(pa.string()), "The abstract's other versions and copies."),
     ]
 )
 
@@ -29,10 +31,16 @@ UNMATCHED = pa.schema(
     [
         column("side", pa.string(), "`document` or `abstract`."),
         column("id", pa.string(), "The item."),
-        column("reason", pa.string(), "`no_candidate`, `too_weak`, `lost_to_rival` or `duplicate`."),
+        column(
+            "reason",
+            pa.string(),
+            "`no_candidate`, `too_weak`, `lost_to_rival`, `other_version`, `reprint` or `boilerplate`.",
+        ),
         column("best_candidate_id", pa.string(), "Its best candidate on the other side, if any."),
         column("confidence", pa.float32(), "Probability that the two belong together."),
-        column("rival_id", pa.string(), "The item of its own side that won that candidate, or that has the same text."),
+        column(
+            "rival_id", pa.string(), "The item of its own side that won that candidate, or its version that is linked."
+        ),
     ]
 )
 
@@ -48,14 +56,21 @@ EDGES = pa.schema(
 
 DECISIONS = pa.schema([*PAIRS, column("decision", pa.string(), "`pinned` or `forbidden`, as the run was given it.")])
 
+_REASON = column(
+    "reason", pa.string(), "Why the row is `unchecked`; or `reprint`, if the document only quotes the abstract."
+)
+UNCHECKED = pa.schema([*PAIRS, _REASON])
+
 AUDIT = pa.schema(
     [
         *PAIRS,
-        column("verdict", pa.string(), "`confirmed`, `doubtful` or `wrong`."),
+        column("verdict", pa.string(), "`confirmed`, `doubtful`, `wrong` or `unchecked`."),
         _CONFIDENCE,
         column("suggested_abstract_id", pa.string(), "The abstract that belongs to the document, if another does."),
         column("suggested_confidence", pa.float32(), "Probability that the suggestion is right."),
         _SCORE,
         _SHARED,
+        _REASON,
+        column("flags", pa.list_(pa.string()), "Faults of the abstract: `cut_off`, `boilerplate`, `whole_document`."),
     ]
 )

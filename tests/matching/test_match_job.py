@@ -105,7 +105,9 @@ def test_order_sharding_and_workers_change_nothing(tmp_path):
 def test_collections_with_nothing_in_common(run):
     other = [{"id": "x", "text": "Zebras graze."}, {"id": "y", "text": "the of"}]
     output = run("--complete", abstracts=other)
-    assert {row["reason"] for row in rows_of(output, "unmatched")} == {"no_candidate"}
+    assert {name: row["reason"] for name, row in unmatched(output).items() if row["reason"] != "no_candidate"} == {
+        "y": "boilerplate"
+    }
     assert len(unmatched(output)) == 13
     for table, schema in (("matches", MATCHES), ("edges", EDGES)):
         assert pq.read_table(output / table).equals(schema.empty_table())
@@ -116,24 +118,34 @@ def test_one_abstract_finds_its_document_among_many(run):
     assert links(run(abstracts=ABSTRACTS[:1])) == {"paper-05": "abstract-a"}
 
 
-def test_copies_are_never_paired_by_guess(run):
+def test_copies_are_one_work_and_placeholders_match_nothing(run, capsys):
     filler = [{"id": f"none-{number}", "text": "No abstract available"} for number in range(50_000)]
     twin = {"id": "abstract-z", "text": TEXT_OF["abstract-a"].upper()}
     output = run("--complete", "--language", "en", abstracts=[*ABSTRACTS, twin, *filler])
-    assert links(output).items() >= {d: a for d, a in GOLD.items() if d != "paper-05"}.items()
+    assert links(output).items() >= GOLD.items()
+    assert not any(name.startswith("none") for name in links(output).values())
     left = unmatched(output)
-    assert {left[name]["reason"] for name in ("paper-05", "abstract-a", "abstract-z", "none-0", "none-49999")} == {
-        "duplicate"
-    }
-    assert (left["abstract-a"]["rival_id"], left["abstract-z"]["best_candidate_id"]) == ("abstract-z", "paper-05")
-    assert left["paper-05"]["confidence"] <= 0.5
+    assert {left[name]["reason"] for name in ("none-0", "none-49999")} == {"boilerplate"}
+    other = left["abstract-z"]
+    assert (other["reason"], other["rival_id"], other["best_candidate_id"]) == (
+        "other_version",
+        "abstract-a",
+        "paper-05",
+    )
     assert len(rows_of(output, "edges")) < 200
+    assert "1 other versions of linked ones, 50,000 boilerplate" in capsys.readouterr().out
 
 
-def test_a_second_version_loses_to_a_named_rival(run):
-    draft = {"id": "paper-12", "text": TEXT_OF["paper-01"].split("Rent books")[0]}
-    lost = unmatched(run(documents=[*DOCUMENTS, draft]))["paper-12"]
-    assert (lost["reason"], lost["best_candidate_id"], lost["rival_id"]) == ("lost_to_rival", "abstract-b", "paper-01")
+def test_a_draft_is_another_version_of_its_paper(run):
+    draft = {"id": "paper-00", "text": TEXT_OF["paper-01"].split("Rent books")[0]}
+    output = run(documents=[*DOCUMENTS, draft])
+    other = unmatched(output)["paper-00"]
+    assert (other["reason"], other["best_candidate_id"], other["rival_id"]) == (
+        "other_version",
+        "abstract-b",
+        "paper-01",
+    )
+    assert rows_of(output, "matches")[0]["other_document_ids"] == ["paper-00"]
 
 
 def test_min_confidence_moves_the_cut_off(run):

@@ -48,6 +48,13 @@ def prepare(documents, abstracts):
     return stream, TermBags.of(stream), background, AbstractTerms.of(abstract_stream, background, 2)
 
 
+def evidence_of(documents, abstracts):
+    """For all pairs, document by document."""
+    stream, bags, background, terms = prepare(documents, abstracts)
+    pairs = tuple(np.indices((len(documents), len(abstracts)), np.int32).reshape(2, -1))
+    return weigh_evidence(stream, bags, background.of_stems(stream.stem_keys).log_frequencies, terms, pairs)
+
+
 def own(rows, row, name):
     return getattr(rows, name)[rows.offsets[row] : rows.offsets[row + 1]].tolist()
 
@@ -64,26 +71,73 @@ def test_bags_count_stems_and_pairs_that_cross_no_punctuation():
         assert own(bags, row, "weights") == pytest.approx(list(weights.values()), rel=0.06)
 
 
-def test_likelihood_and_coverage_follow_their_formulas():
-    stream, bags, background, terms = prepare(DOCUMENTS, ABSTRACTS)
-    evidence = weigh_evidence(stream, bags, background, terms, ALL_PAIRS)
-    for found, document, abstract in zip(evidence, *ALL_PAIRS, strict=True):
+def test_evidence_follows_its_formulas():
+    bags = prepare(DOCUMENTS, ABSTRACTS)[1]
+    in_documents, in_abstracts = (
+        Counter(run for text in side for run in set(runs_of(text))) for side in (DOCUMENTS, ABSTRACTS)
+    )
+
+    def frequency(stem):
+        return in_documents[stem] + max(in_abstracts[stem], 1) + 12 / 50
+
+    for found, document, abstract in zip(evidence_of(DOCUMENTS, ABSTRACTS), *ALL_PAIRS, strict=True):
         weights = dict(zip(dict.fromkeys(runs_of(DOCUMENTS[document])), own(bags, document, "weights"), strict=True))
-        mass = sum(weight for run, weight in weights.items() if " " not in run)
+        words = [run for run in runs_of(DOCUMENTS[document]) if " " not in run]
+        mass, typical = sum(weights[stem] for stem in set(words)), np.mean(np.log([*map(frequency, words)]))
         runs = runs_of(ABSTRACTS[abstract])
-        rates = dict(zip(dict.fromkeys(runs), own(terms, abstract, "rates"), strict=True))
         stems, pairs = [run for run in runs if " " not in run], [run for run in runs if " " in run]
+        rates = {stem: frequency(stem) / math.exp(typical + 7.2) for stem in stems}
+        for pair in pairs:
+            seen = max(in_abstracts[pair] - 2, 0.5) / (math.exp(typical + 3.3) * 1.6 * len(stems))
+            rates[pair] = 3 * math.prod(rates[stem] for stem in pair.split()) + seen
         for name, kind in (("word_likelihood", stems), ("pair_likelihood", pairs)):
             expected = sum(math.log(1 + weights.get(run, 0) / mass / rates[run]) for run in kind) / len(stems)
             assert found[name] == pytest.approx(expected, rel=1e-4)
         assert found["stems_found"] == pytest.approx(len(set(stems) & weights.keys()) / len(set(stems)))
-        assert found["pairs_found"] == pytest.approx(sum(pair in weights for pair in pairs) / len(stems))
+        assert found["pairs_found"] == pytest.approx(sum(pair in weights for pair in pairs) / len(pairs))
+
+        plain = {stem: typical + 3.3 - math.log(frequency(stem)) for stem in {*stems, *words}}
+        idf = {stem: max(value, 0.6 + 0.4 * value, 0.1) for stem, value in plain.items()}
+        vectors = np.array([[weights.get(stem, 0) * idf[stem], stems.count(stem) * idf[stem]] for stem in idf]).T
+        assert found["cosine"] == pytest.approx(
+            vectors[0] @ vectors[1] / np.linalg.norm(vectors, axis=1).prod(), rel=1e-4
+        )
+        windows = (
+            sum(idf[stem] for stem in set(words[start : start + 16]) & set(stems)) for start in range(len(words))
+        )
+        assert found["window_found"] == pytest.approx(max(windows) / sum(idf[stem] for stem in set(stems)), rel=1e-4)
+        repeated = sum(idf[stem] for stem in set(stems) if words.count(stem) > stems.count(stem))
+        assert found["repeats_found"] == pytest.approx(repeated / sum(idf[stem] for stem in set(stems)), rel=1e-4)
 
 
 def test_a_number_that_the_document_lacks_counts_against_it():
-    stream, bags, background, terms = prepare(["We saw 312 nests."], ["We saw 312 nests.", "We saw 95 nests."])
-    same, other = weigh_evidence(stream, bags, background, terms, (np.int32([0, 0]), np.int32([0, 1])))
+    same, other = evidence_of(["We saw 312 nests."], ["We saw 312 nests.", "We saw 95 nests."])
     assert same["numbers_missing"] == 0 < other["numbers_missing"]
+
+
+@pytest.mark.parametrize(
+    ("written", "alike", "unlike"),
+    [
+        ("Tierkadaver", "Kadaver", "Kalender"),
+        ("kirjastoissamme", "kirjastoon", "kuningas"),
+        ("Évariste", "Evariste", "Edouard"),
+        ("библиотеками", "библиотеку", "больница"),
+        ("12345678", "", "12345679"),
+    ],
+)
+def test_a_word_that_is_spelt_alike_counts(written, alike, unlike):
+    found = evidence_of([f"{written} lorem ipsum"], [alike or "x", unlike])
+    assert found["stems_found"].tolist() == [0, 0]
+    assert (found["letters_found"][0] > 0.25) == bool(alike)
+    assert found["letters_found"][1] == 0
+
+
+def test_evidence_ignores_records_that_share_no_word():
+    others = [[row["text"].replace("k", "x") for row in side] for side in make_pairs(200, 1, document_words=60)]
+    # Enough texts that the smoothing of frequencies has reached its limit.
+    alone = evidence_of([*DOCUMENTS, *others[0][:50]], [*ABSTRACTS, *others[1][:50]]).reshape(56, 56)
+    among = evidence_of([*DOCUMENTS, *others[0]], [*ABSTRACTS, *others[1]]).reshape(206, 206)
+    assert np.array_equal(alone[:6, :6], among[:6, :6])
 
 
 def test_precision_and_recall_are_the_papers():
@@ -116,6 +170,19 @@ def test_search_equals_a_matrix_product():
         (query, text, scores[text])
         for query, scores in enumerate(queries @ texts.T)
         for text in np.lexsort((tie_breaks, -scores))[:5]
+        if scores[text]
+    ]
+    assert list(zip(*found, strict=True)) == expected
+
+    groups = [random.integers(0, 3, size).astype(np.uint64) for size in (30, 50)]
+    found = InvertedIndex(*sparse(texts), tie_breaks, groups[1]).search(*sparse(queries), 2, groups[0])
+    expected = [
+        (query, text, scores[text])
+        for query, scores in enumerate(queries @ texts.T)
+        for is_own in (True, False)
+        for text in [
+            one for one in np.lexsort((tie_breaks, -scores)) if (groups[1][one] == groups[0][query]) == is_own
+        ][:2]
         if scores[text]
     ]
     assert list(zip(*found, strict=True)) == expected

@@ -32,7 +32,7 @@ _CACHED_TABLES = {
     "abstract": ("terms", "groups"),
     "frequencies": ("counts", "spectrum"),
     "edges": ("edges", "shared"),
-    "roster": ("documents", "abstracts", "scope"),
+    "roster": ("document_ids", "abstract_ids", "scope"),
 }
 
 

@@ -14,12 +14,13 @@ from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.ingestion.edges import Queries, Renumbering, merge_edges, strengths_to_beat
 from keymatch.algorithms.ingestion.records import is_in
 from keymatch.algorithms.matching.background import AbstractTerms
-from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex
+from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, candidate_lists
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges, pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.roster import SIDES
 from keymatch.algorithms.matching.scope import Scope
+from keymatch.schemas.settings.match import LinkSettings
 from keymatch.schemas.tables.ingest import LINKS
 from keymatch.transforms.ingestion.cache import Cache
 from keymatch.transforms.matching.combine import WIDER_STAGE, FindLeftovers, load_edges
@@ -45,9 +46,9 @@ class UpdateEdges(beam.PTransform):
     to find the few old items that a fresh one concerns; only those are searched.
     """
 
-    def __init__(self, inputs: SearchInputs, cache: Cache, complete: bool) -> None:
+    def __init__(self, inputs: SearchInputs, cache: Cache, links: LinkSettings) -> None:
         super().__init__()
-        self.inputs, self.cache, self.complete = inputs, cache, complete
+        self.inputs, self.cache, self.links = inputs, cache, links
 
     def expand(self, plan: beam.PCollection) -> beam.PCollection:
         inputs, workspace = self.inputs, self.inputs.workspace
@@ -64,9 +65,18 @@ class UpdateEdges(beam.PTransform):
         merge = functools.partial(Step, work=_merge, workspace=workspace, cache=self.cache)
         edges = fresh | "First" >> merge(_STAGE, found=found, search="first")
 
-        for name in ("Wider", "Last") if self.complete else ("Wider",):
-            leftovers = edges | f"{name}Leftovers" >> FindLeftovers(inputs.roster, workspace, last=name == "Last")
-            scope = leftovers | f"{name}Scope" >> Step(WIDER_STAGE, _wider_scope, workspace, cache=self.cache, **known)
+        for name in ("Wider", "Last") if self.links.complete else ("Wider",):
+            leftovers = edges | f"{name}Leftovers" >> FindLeftovers(
+                inputs.roster, workspace, self.links, last=name == "Last"
+            )
+            scope = leftovers | f"{name}Scope" >> Step(
+                WIDER_STAGE,
+                _wider_scope,
+                workspace,
+                cache=self.cache,
+                many_abstracts=self.links.many_abstracts,
+                **known,
+            )
             found = beam.pvalue.AsList(scope | f"{name}Search" >> SearchCandidates(WIDER_STAGE, searched))
             merged = fresh | name >> merge(WIDER_STAGE, found=found, search=name.lower())
             edges = merged | f"With{name}" >> beam.FlatMap(_after, beam.pvalue.AsList(edges))
@@ -93,7 +103,7 @@ def _find_fresh(plan: Staged, roster: Staged, cache: Cache) -> Result:
     before, entered = cache.load("roster"), plan.read("entered")
     rosters, numbers = load_rosters(roster)[0], []
     for side, own in zip(SIDES, rosters, strict=True):
-        ids = before.read(f"{side}s")["id"]
+        ids = before.read(f"{side}_ids")["id"]
         is_same = ~is_in(ids, entered["id"].filter(pc.equal(entered["side"], side)))
         found = own.numbers_of(ids)
         holds = is_same & getattr(_scope_of(before), side) & np.append(getattr(now, side), False)[found]
@@ -156,16 +166,19 @@ def _scout(task: tuple[str, list[Staged], list[Staged]], fresh: Staged, roster: 
             terms = queries.narrow(unpack(AbstractTerms, batch.read("terms")).take(rows))
             index = AbstractIndex(terms, numbers[rows], batch.read("groups")["group"].to_numpy()[rows], FIRST_SEARCH)
             askers, found, strengths = index.search(*queries.arguments)
-            sightings.append((documents[askers], index.numbers[found], strengths))
+            lists = candidate_lists(documents[askers], queries.arguments[-1][askers] != index.groups[found])
+            sightings.append((lists, index.numbers[found], strengths))
     else:
         index, floors = load_index(own, fresh, roster, FIRST_SEARCH), fresh.read("floors")["floor"].to_numpy()
         for batch in others:
             concepts, numbers = unpack(KeyConcepts, batch.read("concepts")), numbers_in(roster, "document", batch)
-            askers, found, strengths = index.search(concepts.offsets, concepts.keys, concepts.scores, _groups_of(batch))
-            good = strengths >= floors[numbers[askers]]
-            sightings.append((numbers[askers[good]], index.numbers[found[good]], strengths[good]))
+            groups = _groups_of(batch)
+            askers, found, strengths = index.search(concepts.offsets, concepts.keys, concepts.scores, groups)
+            lists = candidate_lists(numbers[askers], groups[askers] != index.groups[found])
+            good = strengths >= floors[lists]
+            sightings.append((lists[good], index.numbers[found[good]], strengths[good]))
     columns = list(map(np.concatenate, zip(*sightings, strict=True)))
-    return Result(tables={"sightings": pa.table(columns, ["document", "abstract", "strength"])})
+    return Result(tables={"sightings": pa.table(columns, ["list", "abstract", "strength"])})
 
 
 def _first_scope(fresh: Staged, sightings: list[Staged], roster: Staged) -> Result:
@@ -173,15 +186,15 @@ def _first_scope(fresh: Staged, sightings: list[Staged], roster: Staged) -> Resu
     documents, abstracts = scope.document.copy(), scope.abstract.copy()
     if sightings:
         table = read_all(sightings, "sightings").sort_by("abstract")
-        ends = table["document"].to_numpy(), table["abstract"].to_numpy()
-        best = best_edges(ends[0], len(documents), table["strength"].to_numpy(), FIRST_SEARCH.candidates)
-        documents[ends[0][best[best >= 0]]] = abstracts[ends[1][best[best >= 0]]] = True
+        lists, found = table["list"].to_numpy(), table["abstract"].to_numpy()
+        best = best_edges(lists, 2 * len(documents), table["strength"].to_numpy(), FIRST_SEARCH.candidates)
+        documents[lists[best[best >= 0]] // 2] = abstracts[found[best[best >= 0]]] = True
     required = pairs_of(scope.required)
     abstracts[required[1][documents[required[0]]]] = True
     return Result(tables={"scope": pack(Scope(documents, abstracts, scope.required))})
 
 
-def _wider_scope(leftovers: Staged, fresh: Staged, roster: Staged, cache: Cache) -> Result:
+def _wider_scope(leftovers: Staged, fresh: Staged, roster: Staged, cache: Cache, many_abstracts: bool) -> Result:
     """Of the old leftovers, only those without a sure link, and only if a fresh one could be their partner."""
     left, is_fresh = _scope_of(leftovers), _scope_of(fresh)
     flags = [left.document, left.abstract]
@@ -192,7 +205,7 @@ def _wider_scope(leftovers: Staged, fresh: Staged, roster: Staged, cache: Cache)
         holds = ~np.append(new[0], True)[ends[0]] & ~np.append(new[1], True)[ends[1]]
         for side in range(2):
             is_open = np.full(len(new[side]), (getattr(left, SIDES[1 - side]) & new[1 - side]).any())
-            is_open[ends[side][holds]] = False
+            is_open[ends[side][holds]] &= many_abstracts and SIDES[side] == "document"
             flags[side] = flags[side] & (new[side] | is_open)
     return Result(tables={"scope": pack(Scope(flags[0], flags[1], _NONE))}, facts=leftovers.facts)
 

@@ -24,24 +24,25 @@ WIDER_STAGE = "Searching wider for the rest"
 class FindLeftovers(beam.PTransform):
     """Edges → the scope of a wider search: the items that have no clear partner yet."""
 
-    def __init__(self, roster: beam.PCollection, workspace: Workspace, last: bool = False) -> None:
+    def __init__(self, roster: beam.PCollection, workspace: Workspace, links: LinkSettings, last: bool = False) -> None:
         super().__init__()
-        self.roster, self.workspace, self.last = roster, workspace, last
+        self.roster, self.workspace = roster, workspace
+        self.arguments = {"last": last, "many_abstracts": links.many_abstracts}
 
     def expand(self, edges: beam.PCollection) -> beam.PCollection:
         parts = beam.pvalue.AsList(edges)
-        return self.roster | Step(WIDER_STAGE, _find_leftovers, self.workspace, parts=parts, last=self.last)
+        return self.roster | Step(WIDER_STAGE, _find_leftovers, self.workspace, parts=parts, **self.arguments)
 
 
 class SearchWider(beam.PTransform):
     """Edges → the same, and those of a wider search among the leftovers."""
 
-    def __init__(self, inputs: SearchInputs, last: bool = False) -> None:
+    def __init__(self, inputs: SearchInputs, links: LinkSettings, last: bool = False) -> None:
         super().__init__()
-        self.inputs, self.last = inputs, last
+        self.inputs, self.links, self.last = inputs, links, last
 
     def expand(self, edges: beam.PCollection) -> beam.PCollection:
-        leftovers = edges | FindLeftovers(self.inputs.roster, self.inputs.workspace, self.last)
+        leftovers = edges | FindLeftovers(self.inputs.roster, self.inputs.workspace, self.links, self.last)
         return (edges, leftovers | SearchCandidates(WIDER_STAGE, self.inputs)) | beam.Flatten()
 
 
@@ -95,9 +96,9 @@ def load_edges(parts: list[Staged], forbidden: Array | None = None) -> tuple[Edg
     return edges.take(place_of), shared_concepts
 
 
-def _find_leftovers(roster: Staged, parts: list[Staged], last: bool) -> Result:
+def _find_leftovers(roster: Staged, parts: list[Staged], last: bool, many_abstracts: bool) -> Result:
     rosters, constraints = load_rosters(roster)
-    scope, reach = leftovers(load_edges(parts, constraints.forbidden)[0], rosters, constraints, last)
+    scope, reach = leftovers(load_edges(parts, constraints.forbidden)[0], rosters, constraints, last, many_abstracts)
     return Result(tables={"scope": pack(scope)}, facts={"reach": dataclasses.asdict(reach)})
 
 
@@ -106,5 +107,6 @@ def _choose_matching(
 ) -> Result:
     rosters, constraints = load_rosters(roster)
     edges, shared_concepts = load_edges(parts, constraints.forbidden)
-    outcome = choose_matching(edges, shared_concepts, rosters, constraints, settings, by_paper, audit)
+    unchecked = roster.read("unchecked") if audit else None
+    outcome = choose_matching(edges, shared_concepts, rosters, constraints, settings, by_paper, unchecked)
     return Result(outputs=outcome.tables, facts={"run": outcome.facts}, counts=outcome.counts)

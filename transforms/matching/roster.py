@@ -16,6 +16,7 @@ from keymatch.transforms import files
 from keymatch.transforms.frequencies import STAGE
 from keymatch.transforms.matching.statistics import Statistics
 from keymatch.transforms.packing import pack, unpack
+from keymatch.transforms.reading.corpus import read_rejects
 from keymatch.transforms.reading.tables import ReadSideTable
 from keymatch.transforms.spreading import Only
 from keymatch.transforms.staging import Result, Staged, Workspace
@@ -25,21 +26,23 @@ from keymatch.transforms.steps import Step
 class TakeRoster(beam.PTransform):
     """Statistics → one element, for `load_rosters` and `numbers_in`. It is also the scope of the first search.
 
-    `pair_files` are the locations of the tables "pinned", "forbidden" and "links", where given. With
-    `claim_equal_ids`, a document and an abstract with the same id are a claimed pair. With `is_growing`, a table
+    `pair_files` are the locations of the tables "pinned", "forbidden" and "links", where given. An audit
+    passes its corpus's batches as `audited`, so that rejected records get a row too. With `is_growing`, a table
     may name only items that are yet to arrive.
     """
 
     def __init__(
         self,
         pair_files: Mapping[str, str | None],
-        claim_equal_ids: bool,
+        many_abstracts: bool,
         workspace: Workspace,
+        audited: beam.PCollection | None = None,
         is_growing: bool = False,
     ) -> None:
         super().__init__()
         self.pair_files = {name: files.absolute(location) for name, location in pair_files.items() if location}
-        self.workspace, self.flags = workspace, {"claim_equal_ids": claim_equal_ids, "is_growing": is_growing}
+        self.workspace, self.audited = workspace, audited
+        self.flags = {"many_abstracts": many_abstracts, "is_growing": is_growing}
 
     def expand(self, statistics: Any) -> beam.PCollection:
         statistics = Statistics(*statistics)
@@ -52,6 +55,8 @@ class TakeRoster(beam.PTransform):
             "documents": beam.pvalue.AsList(statistics.documents),
             "abstracts": beam.pvalue.AsList(statistics.abstracts),
         }
+        if self.audited is not None:
+            sides["audited"] = beam.pvalue.AsList(self.audited)
         number = Step(STAGE, _number_items, self.workspace, **self.flags, **sides, **tables)
         return root | Only(self.pair_files) | number
 
@@ -60,8 +65,9 @@ def _number_items(
     locations: dict[str, str],
     documents: list[Staged],
     abstracts: list[Staged],
-    claim_equal_ids: bool,
+    many_abstracts: bool,
     is_growing: bool,
+    audited: list[Staged] | None = None,
     **tables: Staged,
 ) -> Result:
     named = {name: table.read("rows") for name, table in tables.items()}
@@ -73,11 +79,16 @@ def _number_items(
         roster, numbers = Roster.of(pa.concat_tables(members), one_chunk(pinned[f"{side}_id"]))
         by_batch = np.split(numbers, offsets_of(np.array([len(part) for part in members]))[1:-1])
         stored[f"{side}_numbers"] = [pa.table({"number": part}) for part in by_batch]
-        stored[f"{side}s"] = pa.table({"id": roster.ids, "original": roster.originals, "is_empty": roster.is_empty})
+        stored[f"{side}s"] = roster.table
+        if is_growing:
+            stored[f"{side}_ids"] = roster.table.select(["id"])
         pieces |= {batch.facts["batch"]: piece for piece, batch in enumerate(batches)}
         rosters.append(roster)
     both = rosters[0], rosters[1]
-    constraints, outputs = resolve_constraints(named, locations, both, claim_equal_ids, is_growing)
+    rejects = None if audited is None else read_rejects(audited)
+    constraints, outputs, unchecked = resolve_constraints(named, locations, both, many_abstracts, rejects, is_growing)
+    if unchecked is not None:
+        stored["unchecked"] = unchecked
     return Result(
         tables={**stored, "constraints": pack(constraints), "scope": pack(first_scope(both, constraints))},
         outputs=outputs,
@@ -87,11 +98,8 @@ def _number_items(
 
 
 def load_rosters(roster: Staged) -> tuple[Rosters, Constraints]:
-    documents, abstracts = (
-        Roster(one_chunk(table["id"]), table["original"].to_numpy(), table["is_empty"].to_numpy())
-        for table in (roster.read("documents"), roster.read("abstracts"))
-    )
-    return (documents, abstracts), unpack(Constraints, roster.read("constraints"))
+    rosters = Roster(roster.read("documents")), Roster(roster.read("abstracts"))
+    return rosters, unpack(Constraints, roster.read("constraints"))
 
 
 def numbers_in(roster: Staged, side: str, result: Staged) -> Array:

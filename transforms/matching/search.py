@@ -23,7 +23,7 @@ from keymatch.transforms.spreading import Spread
 from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import PerProcess, Step
 
-_INDEX_BYTES_PER_TERM = 80  # at the peak of building it
+_INDEX_BYTES_PER_TERM = 120  # at the peak of building it
 # With several shards, a task takes many batches, so that loading each shard pays.
 _MOST_BATCHES_PER_TASK, _FEWEST_TASKS = 512, 16
 

@@ -55,7 +55,7 @@ def keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
     counts = batch_counts(table, census)
     return dataclasses.replace(
         counts,
-        tables={**counts.tables, "stream": pack(stream), "members": members_of(texts, stream)},
+        tables={**counts.tables, "stream": pack(stream), "members": members_of(texts, stream, tokens.languages)},
         facts={**counts.facts, "batch": batch.name},
     )
 

@@ -14,6 +14,7 @@ from keymatch.algorithms.text.segmenting import SEGMENTED, mark_words
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.tables.corpus import NO_TEXT, REJECTS
 from keymatch.transforms import files
 from keymatch.transforms.reading.batches import read_batches
 from keymatch.transforms.reading.fingerprints import total
@@ -122,14 +123,26 @@ def _take_census(collections: tuple[Collection, ...], batches: list[Staged], set
     return Result(facts={"language": language, "rows": rows, "bytes": sizes, "run": run})
 
 
+def read_rejects(batches: list[Staged]) -> pa.Table:
+    parts = (batch.read_output("rejects") for batch in batches if batch.outputs["rejects"])
+    return pa.concat_tables([REJECTS.empty_table(), *parts])
+
+
 def _check_rejects(collection: Collection, batches: list[Staged], used: int, settings: ReadSettings) -> None:
     side, rejected = collection.side, sum(batch.outputs["rejects"] for batch in batches)
     is_empty = not used and not collection.may_be_empty
     if is_empty and not rejected:
         raise InputError(f"no {side}s: {collection.location} has no records")
     if is_empty or rejected > settings.tolerated_rejects(used + rejected):
-        rejects = pa.concat_tables(batch.read_output("rejects") for batch in batches if batch.outputs["rejects"])
-        rejects = rejects.sort_by(_BY_PLACE)
+        rejects = read_rejects(batches).sort_by(_BY_PLACE)
+        faults = len(rejects.filter(pc.not_equal(rejects["reason"], NO_TEXT)))
+        if (
+            used
+            and collection.may_lack_texts
+            and settings.max_rejected is None
+            and faults <= settings.tolerated_rejects(used + rejected)
+        ):
+            return
         # What follows a colon differs from record to record.
         kinds = [reason.partition(":")[0] for reason in rejects["reason"].to_pylist()]
         kind, count = Counter(kinds).most_common(1)[0]

@@ -12,7 +12,7 @@ from keymatch.algorithms.reading.markup import strip_all_markup
 from keymatch.algorithms.text.languages import detect_languages, language_code
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection
-from keymatch.schemas.tables.corpus import REJECTS, TEXTS
+from keymatch.schemas.tables.corpus import NO_TEXT, REJECTS, TEXTS
 
 # Beside the wanted columns, a reader's tables have these, under names that no role can have.
 SOURCE, POSITION, PROBLEM = "@source", "@position", "@problem"
@@ -105,7 +105,7 @@ def sort_out(records: pa.Table, collection: Collection, language: str | None) ->
     reasons = pc.coalesce(
         records[PROBLEM].cast(pa.string()),
         pc.if_else(_is_blank(records["id"]), "no id", None),
-        pc.if_else(_is_blank(text), "no text", None),
+        pc.if_else(_is_blank(text), NO_TEXT, None),
     )
     columns = {name: records[name] for name in ("id", "language", "group", "title", *collection.extra_columns)}
     table = pa.table({**columns, "text": text, "source": records[SOURCE], "position": records[POSITION]})

@@ -6,7 +6,8 @@ const keyOf = (ends) => JSON.stringify(ends);
 
 // A pair is its `ends`, [document id, abstract id]. A decision is "pinned", "forbidden" or null.
 class Decisions {
-  constructor(given, changes) {
+  constructor(given, changes, manyAbstracts) {
+    this.manyAbstracts = manyAbstracts;
     this.given = new Map();
     for (const [decision, [documents, abstracts]] of Object.entries(given)) {
       documents.forEach((id, row) => this.given.set(keyOf([id, abstracts[row]]), decision));
@@ -26,10 +27,10 @@ class Decisions {
     return (this.changes.has(key) ? this.changes : this.given).get(key) ?? null;
   }
 
-  // The accepted pairs that share one end with this one.
+  // The accepted pairs that share one end with this one, and so exclude it.
   rivals(ends) {
     return SIDES.map((_, side) => ends.with(1 - side, this.newPins[side].get(ends[side]) ?? this.givenPins[side].get(ends[side])))
-      .filter((rival) => keyOf(rival) !== keyOf(ends) && this.of(rival) === "pinned");
+      .filter((rival, side) => (side || !this.manyAbstracts) && keyOf(rival) !== keyOf(ends) && this.of(rival) === "pinned");
   }
 
   // An item has one partner, so accepting a pair withdraws its rivals, which are returned.

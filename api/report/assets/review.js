@@ -3,7 +3,7 @@
 const endsOf = (pair) => [pair.document_id, pair.abstract_id];
 const reviewKeys = `keymatch:review:${data.folder}:`, reviewKey = reviewKeys + data.run_id;
 const stored = storage.get(reviewKey);
-const decisions = new Decisions(data.given, stored?.changes);
+const decisions = new Decisions(data.given, stored?.changes, data.many_abstracts);
 const undoable = [], UNDO_STEPS = 200;
 const SIGNS = { open: "", accepted: "✓", rejected: "✕", replaced: "⇄" };
 
@@ -20,9 +20,12 @@ function stateOf(pair) {
 
 function explanation(pair) {
   const other = SIDES.find((side) => side !== pair.side);
+  if (pair.verdict && pair.reason === "reprint") return "Your collection claims this pair, but the document only quotes the abstract.";
   if (pair.verdict) return "Your collection claims this pair.";
   if (pair.kind === "link") return "keymatch linked these two.";
   if (pair.reason === "lost_to_rival") return `Not linked: the ${other} went to ${pair.rival_id}.`;
+  if (pair.reason === "reprint") return "Not linked: the document only quotes the abstract, as an erratum or a list does.";
+  // Result folders of release 0.1.0 have this reason.
   if (pair.reason !== "duplicate") return "Not linked: the evidence fell short.";
   return `Not linked: ${pair.rival_id ? `the ${pair.side} ${pair.rival_id}` : `another ${other}`} has the same text.`;
 }

@@ -1,0 +1,95 @@
+"""The candidate pairs as a graph of works, with the pairs marked that cannot be links."""
+
+import enum
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.constraints import Constraints
+from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.evidence import likelihood_score
+from keymatch.algorithms.matching.graph import Graph, Pairs, pair_codes, pairs_of
+from keymatch.algorithms.matching.reprints import corrections, listings_and_notices
+from keymatch.algorithms.matching.roster import Rosters
+from keymatch.algorithms.matching.traits import Trait
+from keymatch.algorithms.matching.versions import Works, find_works
+
+
+class Bar(enum.IntEnum):
+    """Why an edge is no link, however well its texts fit."""
+
+    NONE = 0
+    REPRINT = enum.auto()
+    BOILERPLATE = enum.auto()
+    OTHER_GROUP = enum.auto()
+
+
+@dataclass(frozen=True)
+class Contest:
+    """All arrays have a value per edge of `graph`, which joins works."""
+
+    works: Works
+    graph: Graph
+    sources: Array  # the edge between the two versions that have the most in common
+    evidence: Array
+    bars: Array
+    is_pinned: Array
+    is_claimed: Array
+    takes_many: Array  # its document may have several abstracts
+
+    @classmethod
+    def of(cls, edges: Edges, rosters: Rosters, constraints: Constraints, many_abstracts: bool) -> "Contest":
+        """`edges` are sorted as a Graph's, and hold all pinned and claimed pairs."""
+        found, pinned = (
+            Graph(edges.documents, edges.abstracts, (len(rosters[0]), len(rosters[1]))),
+            pairs_of(constraints.pinned),
+        )
+        is_pinned = np.zeros(len(found), np.bool_)
+        is_pinned[found.find(*pinned)] = True
+        bars = _first_bars(found, edges.evidence, rosters) * ~is_pinned
+        is_open = bars == Bar.NONE
+        works = find_works(found.take(is_open), edges.evidence[["flat_cosine"]][is_open], rosters, pinned)
+
+        codes = pair_codes(*in_works(works, (found.documents, found.abstracts)))
+        sources = _best_of_each(codes, edges.evidence, is_open.astype(np.int8) + is_pinned)
+        graph = Graph(*pairs_of(codes[sources]), found.shape)
+        evidence = edges.evidence if np.array_equal(sources, np.arange(len(found))) else edges.evidence.take(sources)
+        bars, is_pinned, is_claimed = bars[sources], is_pinned[sources], np.zeros(len(graph), np.bool_)
+        is_claimed[graph.find(*in_works(works, pairs_of(constraints.claimed)))] = True
+        claims = np.bincount(graph.documents, is_claimed & (bars == Bar.NONE), graph.shape[0])
+        takes_many = (claims[graph.documents] > 1) | many_abstracts
+
+        rest = np.flatnonzero((bars == Bar.NONE) & ~is_pinned)
+        is_listed, is_notice = listings_and_notices(graph, evidence, takes_many)
+        bars[rest] = np.select([is_listed[rest], is_notice[rest]], [Bar.REPRINT, Bar.BOILERPLATE])
+        return cls(works, graph, sources, evidence, bars, is_pinned, is_claimed, takes_many)
+
+    def find(self, pairs: Pairs) -> Array:
+        """The edge between the works of each pair of items, or -1."""
+        return self.graph.find(*in_works(self.works, pairs))
+
+
+def in_works(works: Works, pairs: Pairs) -> Pairs:
+    return works[0][pairs[0]], works[1][pairs[1]]
+
+
+def _first_bars(graph: Graph, evidence: Array, rosters: Rosters) -> Array:
+    """Those that must be known before versions are looked for."""
+    is_placeholder = (
+        rosters[0].has(Trait.PLACEHOLDER)[graph.documents] | rosters[1].has(Trait.PLACEHOLDER)[graph.abstracts]
+    )
+    reasons = [evidence["crosses_groups"] > 0, is_placeholder, corrections(graph, evidence, rosters)]
+    return np.select(reasons, [Bar.OTHER_GROUP, Bar.BOILERPLATE, Bar.REPRINT]).astype(np.uint8)
+
+
+def _best_of_each(codes: Array, evidence: Array, precedence: Array) -> Array:
+    """One edge for each distinct code, in their order."""
+    order = np.argsort(codes, kind="stable")
+    is_first = np.diff(codes[order], prepend=-1) > 0
+    places = np.flatnonzero(~(is_first & np.append(is_first[1:], True)))
+    tied = order[places]
+    rivals = evidence.take(tied)
+    in_common = (rivals["stems_found"] * rivals["abstract_words"]).round()
+    order[places] = tied[np.lexsort((-likelihood_score(rivals), -in_common, -precedence[tied], codes[tied]))]
+    return order[is_first]

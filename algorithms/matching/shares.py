@@ -1,0 +1,51 @@
+"""The share of each side that has a partner, estimated in each neighbourhood.
+
+Expectation-maximisation changes the shares alone, never the weight of any evidence. So a low first estimate cannot
+teach the model that true pairs are non-matches.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.neighbourhoods import Neighbourhoods, Sample
+
+_STEPS = 6
+
+
+class Shares(NamedTuple):
+    """Each has a value per edge."""
+
+    documents: Array
+    abstracts: Array
+
+    def prior(self, takes_many: Array) -> Array:
+        """What they add to the log odds that two items belong together, rather than both being orphans."""
+        free_documents = np.where(takes_many, 1, 1 - self.documents)
+        return np.log(np.maximum(self.documents, self.abstracts) / (free_documents * (1 - self.abstracts)))
+
+
+def estimate_shares(
+    neighbourhoods: Neighbourhoods,
+    lengths: tuple[Array, Array],
+    takes_many: Array,
+    chances_under: Callable[[Array], Array],
+) -> Shares:
+    """`lengths` are the log lengths of each edge's texts; `chances_under` gives each edge's chance under a prior."""
+    graph, sizes = neighbourhoods.graph, neighbourhoods.sizes
+    samples = [
+        Sample(neighbourhoods, graph.documents, parts, own, own)
+        for parts, own in zip(neighbourhoods.parts, lengths, strict=True)
+    ]
+    shares = Shares(*np.full((2, len(graph)), 0.5, np.float32))
+    for _ in range(_STEPS):
+        chances, estimates = chances_under(shares.prior(takes_many)), []
+        for (items, count), sample, size in zip(graph.sides(), samples, sizes, strict=True):
+            has_partner = np.minimum(np.bincount(items, chances, count), 1).astype(np.float32).take(items)
+            # As if the smaller side had one more item with a partner, and each side one more without.
+            more = np.minimum(*sizes) / size
+            estimates.append((np.clip(sample.means(has_partner), 0, 1) * size + more) / (size + 1 + more))
+        shares = Shares(*estimates)
+    return shares

@@ -1,0 +1,118 @@
+"""Small stand-ins for words and texts, which tell how alike two are without reading either."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from keymatch.algorithms.arrays import Array, bytes_of, read_only
+from keymatch.algorithms.hashing import extend_key
+from keymatch.algorithms.kernels import kernel, unsigned
+
+_GRAMS, GRAM_HASHES, _BINS = 8, 1 << 16, 128
+# Hashes of a stem's first and last letter 4-grams, then zeros. A compound shares these with its parts.
+LETTERS = np.dtype([("grams", np.uint16, _GRAMS)])
+# A one-permutation MinHash (Li, Owen and Zhang 2012) of a text's pairs of adjacent stems; 0 is an empty bin.
+SKETCH = np.dtype([("bins", np.uint8, _BINS)])
+_WORD_EDGE = 1
+
+
+def letter_grams(stems: pa.Array) -> Array:
+    """LETTERS of each stem, accents aside."""
+    has_accents = pc.invert(pc.string_is_ascii(stems))
+    bare = pc.replace_substring_regex(pc.utf8_normalize(stems.filter(has_accents), "NFD"), r"[\x{300}-\x{36F}]", "")
+    data, offsets = bytes_of(pc.replace_with_mask(stems, has_accents, bare))
+    letters = np.zeros(len(stems), LETTERS)
+    _hash_grams(read_only(data), offsets, letters.view(np.uint16).reshape(-1, _GRAMS))
+    return letters
+
+
+@kernel
+def _hash_grams(data: Array, offsets: Array, grams: Array) -> None:
+    for word in range(len(grams)):
+        window, letter, count, end = unsigned(_WORD_EDGE), unsigned(0), -2, offsets[word + 1]
+        for position in range(offsets[word], end + 1):
+            letter = (letter << unsigned(6) ^ unsigned(data[position] if position < end else _WORD_EDGE)) & unsigned(
+                0xFFFF
+            )
+            if position + 1 < end and data[position + 1] & 0xC0 == 0x80:  # The letter has more bytes.
+                continue
+            window, letter = window << unsigned(16) | letter, unsigned(0)
+            if count >= 0:
+                place = count if count < _GRAMS else _GRAMS // 2 + count % (_GRAMS // 2)
+                grams[word, place] = max(window * unsigned(0x9E3779B97F4A7C15) >> unsigned(48), unsigned(1))
+            count += 1
+
+
+def grams_of(letters: Array) -> Array:
+    """LETTERS as kernels read them."""
+    return read_only(letters).view(np.uint16).reshape(-1, _GRAMS)
+
+
+@kernel
+def closest_word(grams: Array, by_gram: Array, own: np.uint64, firsts: Array, words: Any) -> tuple[np.uint64, float]:
+    """The document's term that shares the most `grams`, and how alike the two are spelt, from 0 to 1.
+
+    `by_gram` holds terms plus one; those up to `own` are of earlier documents.
+    """
+    best, most, count = unsigned(0), 0, 0
+    while count < _GRAMS and grams[count]:
+        held, shared = by_gram[grams[count]], 0
+        count += 1
+        if held > own:
+            for gram in grams[:count]:
+                shared += by_gram[gram] == held
+            if shared > most:
+                best, most = unsigned(held - 1), shared
+    if not most:
+        return best, 0.0
+    other = 0
+    for gram in words.grams[unsigned(words.words[unsigned(firsts[best])])]:
+        other += gram != 0
+    # One or two 4-grams are often shared by chance.
+    return best, min(most / np.sqrt(count * other), 1.0) * min(most / 3, 1.0) ** 2
+
+
+def sketch_texts(offsets: Array, words: Array, stem_keys: Array) -> tuple[Array, Array]:
+    """Each text's fingerprint, which is equal for the same stems in the same order, and its SKETCH."""
+    fingerprints, least = np.empty(len(offsets) - 1, np.uint64), np.empty(_BINS, np.uint64)
+    sketches = np.zeros(len(fingerprints), SKETCH)
+    _sketch(offsets, words, stem_keys, least, fingerprints, sketches.view(np.uint8).reshape(-1, _BINS))
+    return fingerprints, sketches
+
+
+@kernel
+def _sketch(offsets: Array, words: Array, stem_keys: Array, least: Array, fingerprints: Array, bins: Array) -> None:
+    empty = ~unsigned(0)
+    for text in range(len(fingerprints)):
+        total, previous = unsigned(1), unsigned(0)
+        least.fill(empty)
+        for position in range(unsigned(offsets[text]), unsigned(offsets[text + 1])):
+            key = stem_keys[unsigned(words[position])]
+            pair, previous = extend_key(previous, key), key
+            total = total * unsigned(0x9E3779B97F4A7C15) + pair
+            place = pair >> unsigned(1) & unsigned(_BINS - 1)
+            least[place] = min(least[place], pair)
+        fingerprints[text] = extend_key(total, previous)
+        for place in range(_BINS):
+            if least[place] != empty:
+                bins[text, place] = (least[place] >> unsigned(8)) % unsigned(255) + unsigned(1)
+
+
+def resemblances(sketches: Array, ones: Array, others: Array) -> Array:
+    """For pairs of texts, an estimate of the share of their pairs of stems that both have (Broder 1997)."""
+    shares = np.empty(len(ones), np.float32)
+    bins = read_only(sketches).view(np.uint8).reshape(-1, _BINS)
+    _resemblances(bins, ones.astype(np.int32), others.astype(np.int32), shares)
+    return shares
+
+
+@kernel
+def _resemblances(bins: Array, ones: Array, others: Array, shares: Array) -> None:
+    for pair in range(len(shares)):
+        one, other, equal, filled = bins[ones[pair]], bins[others[pair]], 0, 0
+        for place in range(unsigned(_BINS)):
+            equal += (one[place] == other[place]) & (one[place] != 0)
+            filled += (one[place] | other[place]) != 0
+        shares[pair] = equal / max(filled, 1)

@@ -1,0 +1,80 @@
+"""What a text says about itself: that it is a placeholder, that it corrects another, or that it is cut off."""
+
+import enum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from keymatch.algorithms.arrays import Array, one_chunk
+
+
+class Trait(enum.IntFlag):
+    PLACEHOLDER = enum.auto()
+    CORRECTION = enum.auto()  # is headed as an erratum or the like
+    MENTIONS_CORRECTION = enum.auto()  # as an erratum's own abstract does
+    CUT_OFF = enum.auto()
+
+
+_LONGEST_PLACEHOLDER, _LONGEST_CORRECTION, _LONGEST_SUMMARY = 12, 500, 1000  # content words
+_HEAD, _TAIL = 400, 120  # characters
+
+_THING = (
+    "abstract|summary|description|synopsis|(full[ -]?)?text|content|résumé|resume|zusammenfassung|kurzfassung|resumen"
+    "|resumo|riassunto|sommario|samenvatting|streszczeni[ea]|аннотаци[яи]"
+)
+_ABSENT = (
+    "(is |was )?(currently )?(not |un)(yet )?(available|provided|supplied|given|found|applicable|required)|missing|none"
+    "|n/?a|to follow|(non |in|no |não )(disponible|disponibile|disponível|fourni)|nicht (verfügbar|vorhanden)"
+    "|niet beschikbaar|отсутствует"
+)
+_NO = "no|without|pas de|aucun|sans|keine?|ohne|sin|sem|nessun|geen|brak|нет"
+_THERE = (
+    "available|provided|supplied|given|found|present|disponible|disponibile|disponível|verfügbar|vorhanden|beschikbaar"
+)
+_FOR_THIS = r"( (for|in|with) this \pL+)?"
+_PLACEHOLDER = (
+    rf"^[^\pL\pN]*((({_THING})[^\pL\pN]+)?({_ABSENT}|null|nan|tb[ad]|unknown){_FOR_THIS}"
+    rf"|(({_THING})[^\pL\pN]+)?(there is )?({_NO}) ({_THING})( (is |was )?({_THERE}))?{_FOR_THIS}"
+    rf"|(this|the) \pL+ (does not have an?|has no) ({_THING})|abstract)[^\pL\pN]*$"
+)
+_ERRATUM = r"errat(um|a)|corrigend(um|a)|fe de erratas|rectificatif|berichtigung|expression of concern"
+_CORRECTION = (
+    rf"(?m)^[^\pL\pN]*((author|publisher)(.?s)? |notice of )?(({_ERRATUM})\b|正誤表|訂正|更正|勘误"
+    r"|correction for .{1,40} et al"
+    r"|(corrections?|retraction|addendum|korrektur|corrección|correção|correzione|rettifica|исправление)"
+    r"( note| notice)?( *[:：.–—]| +- | (to|zu)\b| *\r?$))"
+)
+_MENTIONS_CORRECTION = (
+    rf"\b({_ERRATUM}|(corrects|retracts) the article|(original|published) (article|version|publication|paper))\b"
+)
+_ENDS_OPEN = r"(?i)((\.\.\.|…)[\])]?|[,;:\-–(]|\(abstract truncated[^)]*\)\.?|\b(the|a|an|of|and|in|to|with|that))\s*$"
+_ENDS_IN_WORD, _HAS_SENTENCE = r"\pL\s*$", r"\p{Ll}{3}[.!?]\s+\p{Lu}"
+_TRAILER = r"(?i)©|copyright|https?://|www\.|key ?words"
+
+
+def traits_of(records: pa.Table, words: Array) -> Array:
+    """From `text` and `title`, and each record's number of content words. Only short texts are read."""
+    traits, rows = np.zeros(len(records), np.uint8), np.flatnonzero(words <= _LONGEST_SUMMARY)
+    texts, titles, words = one_chunk(records["text"].take(rows)), records["title"].take(rows), words[rows]
+    heads, tails = pc.utf8_slice_codeunits(texts, 0, _HEAD), pc.utf8_slice_codeunits(texts, -_TAIL)
+    is_short = words <= _LONGEST_PLACEHOLDER
+    is_placeholder = words == 0
+    is_placeholder[is_short] |= _has(heads.filter(is_short), _PLACEHOLDER, ignore_case=True)
+    is_headed = _has(heads, _CORRECTION, ignore_case=True) | _has(titles, _CORRECTION, ignore_case=True)
+    # A title or a one-line summary needs no full stop.
+    lacks_stop = _has(tails, _ENDS_IN_WORD) & ~_has(tails, _TRAILER) & _has(heads, _HAS_SENTENCE) & (words > 20)
+    for trait, flags in (
+        (Trait.PLACEHOLDER, is_placeholder),
+        (Trait.CORRECTION, is_headed & (words <= _LONGEST_CORRECTION)),
+        (Trait.MENTIONS_CORRECTION, is_headed | _has(heads, _MENTIONS_CORRECTION, ignore_case=True)),
+        (Trait.CUT_OFF, _has(tails, _ENDS_OPEN) | lacks_stop),
+    ):
+        traits[rows[flags]] |= np.uint8(trait)
+    return traits
+
+
+def _has(texts: pa.Array | pa.ChunkedArray, pattern: str, ignore_case: bool = False) -> Array:
+    if texts.null_count == len(texts):  # Compiling the pattern would take longer than a small call's other work.
+        return np.zeros(len(texts), np.bool_)
+    return np.asarray(pc.match_substring_regex(texts, pattern, ignore_case=ignore_case).fill_null(False))

@@ -1,0 +1,67 @@
+"""Finds the texts that are versions of one work.
+
+Versions matter only where they compete for a partner, so only rivals are compared.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.graph import Graph, Pairs, best_edges
+from keymatch.algorithms.matching.roster import Roster, Rosters
+from keymatch.algorithms.matching.sketches import resemblances
+
+Works = tuple[Array, Array]  # for each item of each side, the lowest number among its versions
+
+_ALIKE, _SHORT_ALIKE, _SHORT = 0.45, 0.8, 12  # resemblances, and content words
+_CONTAINED, _SMALLEST_PART = 0.8, 0.3
+# Shares of the best edge's cosine. Records made from one template are alike too, but their rare words differ.
+_FITS_AS_WELL, _FITS_BOTH_WAYS = 0.6, 0.8
+
+
+def find_works(graph: Graph, evidence: Array, rosters: Rosters, pinned: Pairs) -> Works:
+    """Exact copies need no edges of their own."""
+    scores = evidence["flat_cosine"]
+    bests = [best_edges(items, count, scores, 1)[:, 0] for items, count in graph.sides()]
+    documents, abstracts = (
+        _join(rosters[side], _rival_versions(side, graph, scores, bests, rosters), pinned[side]) for side in range(2)
+    )
+    return documents, abstracts
+
+
+def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], rosters: Rosters) -> Pairs:
+    (items, _), (partners, _) = graph.sides()[side], graph.sides()[1 - side]
+    leaders, own_bests = bests[1 - side][partners], bests[side][items]
+    is_good = scores >= _FITS_AS_WELL * scores[own_bests]
+    edges = np.flatnonzero((items != items[leaders]) & is_good & is_good[leaders])
+    edges = edges[scores[edges] >= _FITS_AS_WELL * scores[leaders[edges]]]
+    edges = edges[_are_alike(rosters[side], items[edges], items[leaders[edges]])]
+    # Two like texts that each have a partner of their own are siblings, unless those partners are versions too.
+    ends = own_bests[edges], own_bests[leaders[edges]]
+    are_partnered = np.all([bests[1 - side][partners[end]] == end for end in ends], axis=0)
+    is_one_work = _are_alike(rosters[1 - side], partners[ends[0]], partners[ends[1]])
+    is_one_work &= scores[edges] >= _FITS_BOTH_WAYS * np.minimum(scores[ends[0]], scores[ends[1]])
+    edges = edges[~are_partnered | is_one_work]
+    return items[edges], items[leaders[edges]]
+
+
+def _are_alike(roster: Roster, ones: Array, others: Array) -> Array:
+    """Whether they share most of their wording, or one is a large part of the other."""
+    shares = resemblances(roster.sketches, ones, others)
+    shorter, longer = np.sort([roster.words[ones], roster.words[others]], axis=0)
+    is_part = (shares * (shorter + longer) >= _CONTAINED * (1 + shares) * shorter) & (
+        shorter >= _SMALLEST_PART * longer
+    )
+    return np.where(shorter < _SHORT, shares >= _SHORT_ALIKE, (shares >= _ALIKE) | is_part)
+
+
+def _join(roster: Roster, pairs: Pairs, pinned: Array) -> Array:
+    size, pinned = len(roster), np.unique(pinned)
+    ends = np.append(pairs[0], np.arange(size)), np.append(pairs[1], roster.originals)
+    labels = connected_components(coo_array((np.ones(len(ends[0])), ends), (size, size)), directed=False)[1]
+    # Pins that give versions different partners say that they are different works.
+    apart = pinned[np.bincount(labels[pinned])[labels[pinned]] > 1]
+    labels[apart] = size + apart
+    _, firsts, kinds = np.unique(labels, return_index=True, return_inverse=True)
+    return firsts[kinds].astype(np.int32)

@@ -1,0 +1,234 @@
+"""Runs with known answers, cut from real corpora, on which the matching model is fitted and checked.
+
+FOLDER has the subfolders `pairs` (papers and abstracts), `summaries` and `records`, each with a Parquet file per corpus
+and the columns `body`, `abstract`, `lang` and perhaps `title` and `group`; and `keyphrases`, with `text` and `lang`.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from keymatch.algorithms.matching.constraints import Constraints
+from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.one_batch import Candidates, Side
+from keymatch.algorithms.matching.roster import Rosters
+from keymatch.algorithms.text.tokens import tokenize
+from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
+
+# Corpora that share texts, or a source, are left out of a fit together.
+FAMILIES = {
+    "Wikipedia": ["pairs/dewiki-lead", "summaries/klexikon-simple"],
+    "eLife": ["pairs/elife", "summaries/elife-digest"],
+    "trials": ["pairs/pmc-trials"],
+    "ACL": ["pairs/scisummnet", "summaries/acl-titles"],
+    "TALN": ["pairs/taln-fr"],
+    "news": ["summaries/orangesum-fr", "keyphrases/ng-ru", "keyphrases/kpcrowd"],
+    "machine learning": ["summaries/scitldr-author", "records/arxiv-cvf", "keyphrases/inspec-dev"],
+}
+# Typical number of pairs, and trials of about that size per task.
+SIZES = {2: 12, 6: 12, 16: 10, 40: 8, 120: 6, 400: 5, 1000: 3}
+LONG = 10_000  # characters
+
+
+@dataclass
+class Task:
+    """Each body has one or more summaries; the first is the usual one."""
+
+    name: str
+    language: str
+    bodies: list[str]
+    summaries: list[list[str]]
+    groups: list[str | None]
+    is_derived: bool = True
+
+
+@dataclass
+class Trial:
+    task: str
+    family: str
+    is_derived: bool
+    edges: Edges
+    rosters: Rosters
+    constraints: Constraints
+    links: LinkSettings
+    documents: np.ndarray  # the row of the task that each item comes from
+    abstracts: np.ndarray
+
+
+def sentences(text):
+    return re.split(r"(?<=[.!?])\s+", text)
+
+
+def tasks_of(path, random) -> Iterator[Task]:
+    """The corpus as it is, and other kinds of summary that can be cut from it."""
+    rows = pq.read_table(path).to_pylist()
+    language, kind = rows[0]["lang"], path.parent.name
+    if kind == "keyphrases":
+        split = [parts for row in rows if len(parts := sentences(row["text"])) > 3]
+        rows = [{"body": " ".join(parts[2:]), "abstract": " ".join(parts[:2])} for parts in split]
+    rows = [row for row in rows if row["body"] and row["abstract"]]
+    bodies, abstracts, titles, groups = (
+        [row.get(name) for row in rows] for name in ("body", "abstract", "title", "group")
+    )
+    has_titles = all(titles) and np.median([len(title) for title in titles]) > 30
+    parts = [[str(part) for part in random.permutation(sentences(text))[:3] if len(part) > 40] for text in abstracts]
+
+    def task(name, bodies, summaries, others=None, **flags):
+        others = others or [[]] * len(bodies)
+        return Task(
+            name, language, bodies, [[one, *rest] for one, rest in zip(summaries, others, strict=True)], groups, **flags
+        )
+
+    def openings(texts, shortest, longest):
+        return [text[: random.integers(shortest, longest)] for text in texts]
+
+    yield task(
+        path.stem,
+        bodies,
+        abstracts,
+        has_titles and [[title] for title in titles],
+        is_derived=kind not in ("pairs", "summaries"),
+    )
+    is_long = np.median([len(text) for text in bodies]) > LONG
+    if has_titles:
+        yield task("titles", abstracts if is_long else bodies, titles)
+    if kind == "pairs":
+        firsts = [own[0] if own else text for own, text in zip(parts, abstracts, strict=True)]
+        yield task("sentences", bodies, firsts, [own[1:] for own in parts])
+        yield task("openings", openings(bodies, 800, 4000), abstracts)
+        if has_titles:
+            yield task("titles of papers", bodies, titles, parts)
+    elif kind == "summaries" and np.median([len(text) for text in abstracts]) > 200:
+        yield task("openings", openings(bodies, 600, 3000), openings(abstracts, 150, 600), parts if is_long else None)
+    if kind == "pairs" or (kind == "summaries" and np.median([len(text) for text in bodies]) > 1500 and not is_long):
+        # An introduction is as full of background as a lay summary is.
+        cuts = [min(len(text) // 4, random.integers(1200, 2600)) for text in bodies]
+        yield task(
+            "introductions",
+            *zip(*((text[cut:], text[:cut]) for text, cut in zip(bodies, cuts, strict=True)), strict=True),
+        )
+
+
+def reworded(texts, share, random):
+    """Replaces about that share of each text's longer words by others that are about as common."""
+    pieces = [re.split(r"(\w{4,})", text) for text in texts]
+    words, counts = np.unique([word for own in pieces for word in own[1::2]] or [""], return_counts=True)
+    words = words[np.argsort(-counts, kind="stable")].tolist()
+    places = np.minimum(np.arange(len(words)) * np.exp(random.normal(-0.3, 0.7, len(words))), len(words) - 1)
+    synonyms = {word: words[int(place)] for word, place in zip(words, places, strict=True)}
+    for own in pieces:
+        chosen = {word for word in sorted(set(own[1::2])) if random.random() < share}
+        own[1::2] = [synonyms[word] if word in chosen else word for word in own[1::2]]
+    return ["".join(own) for own in pieces]
+
+
+def search(bodies, summaries, language, links=None, groups=(None, None)):
+    """Items are numbered by their places."""
+
+    def side(texts, groups):
+        nothing = pa.nulls(len(texts), pa.string())
+        columns = {"id": [f"{place:08}" for place in range(len(texts))], "text": texts, "title": nothing}
+        records = pa.table(columns | {"group": nothing if groups is None else pa.array(groups, pa.string())})
+        return Side(records, tokenize(records["text"], [language] * len(texts)))
+
+    return Candidates(*map(side, (bodies, summaries), groups), DEFAULT_KEY_CONCEPTS, links or LinkSettings(), {})
+
+
+def halves(rows, orphans):
+    """The rows that give a document, and those that give an abstract, so that this share of each has no partner."""
+    alone = int(len(rows) * orphans / (1 + orphans) + 1e-9)
+    return rows[: len(rows) - alone], rows[alone:]
+
+
+def trial_of(task, family, documents, abstracts, summaries=None, links=None, groups=(None, None)):
+    summaries, links = summaries or [task.summaries[row][0] for row in abstracts], links or LinkSettings()
+    found = search([task.bodies[row] for row in documents], summaries, task.language, links, groups)
+    return Trial(
+        task.name,
+        family,
+        task.is_derived,
+        found.edges()[0],
+        found.rosters,
+        found.constraints,
+        links,
+        documents,
+        abstracts,
+    )
+
+
+def random_trial(task, family, size, random):
+    """Any share of orphans; and now and then unequal sides, groups, copies, rewording or several summaries."""
+    rows = random.permutation(len(task.bodies))[: 1 + int(size * random.uniform(0.6, 1.6))]
+    orphans = random.choice([0, 1, random.uniform(0, 0.15), random.random()], p=[0.15, 0.17, 0.13, 0.55])
+    sides = [*halves(rows, orphans)]
+    if random.random() < 0.2:
+        side = random.integers(2)
+        sides[side] = random.permutation(sides[side])[: 1 + int(len(sides[side]) * np.exp(-random.uniform(0, 5)))]
+    choices = [(row, 0) for row in sides[1]]
+    many, luck = any(len(own) > 1 for own in task.summaries[:20]) and random.random() < 0.25, random.random()
+    if many:
+        choices = [
+            (row, at) for row in sides[1] for at in range(len(task.summaries[row])) if not at or random.random() < 0.8
+        ]
+    elif luck < 0.1:  # Two kinds of summary, with their own shares of orphans.
+        is_paired, own = np.isin(sides[1], sides[0]), random.random(2)
+        choices = [
+            (row, -int(random.random() < own[int(paired)])) for row, paired in zip(sides[1], is_paired, strict=True)
+        ]
+    sides[1], summaries = np.array([row for row, _ in choices]), [task.summaries[row][at] for row, at in choices]
+    if random.random() < 0.2:
+        summaries = reworded(summaries, random.uniform(0.1, 0.5), random)
+    if random.random() < 0.15:
+        side = random.integers(2)
+        copied = np.flatnonzero(random.random(len(sides[side])) < random.random() ** 2)
+        places = np.concatenate([np.arange(len(sides[side])), *[copied] * random.integers(1, 4)])
+        sides[side], summaries = sides[side][places], [summaries[at] for at in places] if side else summaries
+    groups = None, None
+    if random.random() < 0.2:
+        groups = random_groups(task, *sides, random)
+    return trial_of(
+        task, family, *sides, summaries, LinkSettings(many_abstracts=bool(many or 0.1 < luck < 0.14)), groups
+    )
+
+
+def random_groups(task, documents, abstracts, random):
+    """The journals; or groups of any size, in which orphans of both sides meet."""
+    if task.groups[0] and random.random() < 0.3:
+        return [task.groups[row] for row in documents], [task.groups[row] for row in abstracts]
+    size, group_of = random.choice([1, 1, 2, 3, 10, 50]), {}
+    pairs = np.intersect1d(documents, abstracts)
+    for side in (documents, abstracts):
+        rows = np.append(pairs, random.permutation(np.setdiff1d(side, pairs)))
+        group_of |= dict(zip(rows, np.arange(len(rows)), strict=True))
+    places = random.permutation(len(documents) + len(abstracts))[: max(group_of.values()) + 1].argsort() // size
+    return [str(places[group_of[row]]) for row in documents], [str(places[group_of[row]]) for row in abstracts]
+
+
+def trials_of(path, family):
+    """Those to fit on; and those to check with, by the name of their situation."""
+    random, fitting, checking = np.random.default_rng(zlib.crc32(path.stem.encode())), [], []
+    for task in tasks_of(path, random):
+        for size, repeats in SIZES.items():
+            fitting += [
+                random_trial(task, family, size, random) for _ in range(repeats * (1 if task.is_derived else 3))
+            ]
+        if not task.is_derived:
+            kind, rows = "papers" if path.parent.name == "pairs" else "summaries", random.permutation(len(task.bodies))
+            situations = [("a third orphans", len(rows), 1 / 3), ("disjoint halves", len(rows) // 2 * 2, 1)]
+            for size in (size for size in (30, 100, 300, 600, 1000) if size <= len(rows)):
+                situations += [("all sizes and shares", size, orphans) for orphans in (0, 1 / 3, 0.8)]
+            situations += [
+                ("5 pairs", 5, 0),
+                ("3 pairs and 3 + 3 orphans", 9, 0.5),
+                ("1 pair", 1, 0),
+                ("1 + 1 orphans", 2, 1),
+            ] * 10
+            for name, size, orphans in situations:
+                sides = halves(random.permutation(rows)[:size], orphans)
+                checking.append((f"{kind}, {name}", trial_of(task, family, *sides)))
+    return fitting, checking
