@@ -21,7 +21,7 @@ from matching_trials import FAMILIES, trials_of
 
 from keymatch.algorithms.arrays import offsets_of, ranges
 from keymatch.algorithms.matching.beliefs import propagate_beliefs
-from keymatch.algorithms.matching.calibration import Calibration, Model
+from keymatch.algorithms.matching.calibration import Calibration, JudgedEdges, Model
 from keymatch.algorithms.matching.contest import Contest
 from keymatch.algorithms.matching.decisions import decide
 from keymatch.algorithms.matching.graph import Graph
@@ -39,34 +39,39 @@ class Examples:
     """All trials as one graph; calibration never looks from one connected part into another."""
 
     def __init__(self, trials):
-        trials = [trial for trial in trials if len(trial.edges.documents)]
-        lengths = [len(trial.edges.documents) for trial in trials]
-        starts = [offsets_of(np.array([len(trial.rosters[side]) for trial in trials])) for side in range(2)]
+        judged = [(trial, *edges_of(trial)) for trial in trials]
+        trials, parts, labels = zip(*(one for one in judged if len(one[2])), strict=True)
+        lengths = [len(part.graph) for part in parts]
+        starts = [offsets_of(np.array([part.graph.shape[side] for part in parts])) for side in range(2)]
         ends = (
-            np.concatenate([trial.edges.arrays()[side] for trial in trials]) + np.repeat(starts[side][:-1], lengths)
+            np.concatenate([part.graph.sides()[side][0] for part in parts]) + np.repeat(starts[side][:-1], lengths)
             for side in range(2)
         )
         graph = Graph(*(items.astype(np.int32) for items in ends), (starts[0][-1], starts[1][-1]))
-        takes_many = np.repeat([trial.links.many_abstracts for trial in trials], lengths)
-        evidence = np.concatenate([trial.edges.evidence for trial in trials])
-        self.run = run = Calibration(graph, evidence, takes_many, np.zeros(len(graph)))
+        self.run = run = Calibration(
+            JudgedEdges(graph, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True)))
+        )
         trial_of = np.repeat(np.arange(len(trials)), lengths)
         self.trial_of, self.decoy_trial_of = trial_of[run.contenders], trial_of[run.decoys]
         self.offsets = np.searchsorted(self.trial_of, np.arange(len(trials) + 1))
-        is_right = [
-            trial.documents[trial.edges.documents] == trial.abstracts[trial.edges.abstracts] for trial in trials
-        ]
-        self.is_right = np.concatenate(is_right)[run.contenders]
+        # Where two right edges shut each other out, as unrecognised versions do, they share the label.
+        is_right = np.concatenate(labels)[run.contenders]
+        self.labels = is_right / np.max(
+            [np.bincount(items, is_right)[items].clip(1) for items, _ in run.contest.sides()], axis=0
+        )
         self.families = np.array([trial.family for trial in trials])
+        self.has_claims = np.array([len(trial.constraints.claimed) > 0 for trial in trials])
         shares = np.array([true_shares(trial) for trial in trials])[self.trial_of]
-        self.true_prior = np.minimum(Shares(*shares.T).prior(takes_many[run.contenders]), 7)
+        self.true_prior = np.minimum(Shares(*shares.T).prior(run.takes_many[run.contenders]), 7)
         weights = np.array([weight_of(trial) for trial in trials])[self.trial_of]
         self.weights = weights / weights.mean()
         self.first_inputs = run.first_inputs()(slice(None))
 
     def fit(self, left_out=None):
         trials, random = np.flatnonzero(self.families != left_out), np.random.default_rng(0)
-        first = self.train(self.first_inputs, self.run.offsets + self.true_prior, trials, random, **FIRST)
+        first = self.train(
+            self.first_inputs, self.run.offsets + self.true_prior, trials[~self.has_claims[trials]], random, **FIRST
+        )
         # On a new kind of text the first network is off by some amount. The second must learn to see that.
         scales, shifts = np.exp(random.normal(0, 0.1, len(self.families))), random.normal(0, 1, len(self.families))
         judged = self.run.judge(first), self.run.judge(first, decoys=True)
@@ -106,7 +111,7 @@ class Examples:
             inputs, graph, edges = batches[batch]
             activations, slopes = network.activations(inputs), []
             chances = propagate_beliefs(graph, activations[-1][:, 0] + offsets[edges], rounds=4)
-            error = np.float32((chances - self.is_right[edges]) * self.weights[edges] / EDGES_PER_STEP)[:, None]
+            error = np.float32((chances - self.labels[edges]) * self.weights[edges] / EDGES_PER_STEP)[:, None]
             for (weights, _), below in zip(layers[::-1], activations[-2::-1], strict=True):
                 slopes[:0] = below.T @ error, error.sum(axis=0)
                 error = (error @ weights.T) * (below > 0) if below is not inputs else None
@@ -119,6 +124,14 @@ class Examples:
                 )
         layers[0] = layers[0][0] / scales[:, None], layers[0][1] - (means / scales) @ layers[0][0]
         return network
+
+
+def edges_of(trial):
+    """The edges that calibration sees, and which of them are right."""
+    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links.many_abstracts)
+    places, judged = contest.judged()
+    is_right = trial.documents[trial.edges.documents] == trial.abstracts[trial.edges.abstracts]
+    return judged, np.bincount(contest.find((trial.edges.documents, trial.edges.abstracts)), is_right)[places] > 0
 
 
 def true_shares(trial):

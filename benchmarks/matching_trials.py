@@ -7,7 +7,7 @@ and the columns `body`, `abstract`, `lang` and perhaps `title` and `group`; and 
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +15,12 @@ import pyarrow.parquet as pq
 
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.graph import best_edges, pair_codes, pairs_of
 from keymatch.algorithms.matching.one_batch import Candidates, Side
 from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
+from keymatch.schemas.tables.corpus import PAIRS, REJECTS
 
 # Corpora that share texts, or a source, are left out of a fit together.
 FAMILIES = {
@@ -127,8 +129,8 @@ def reworded(texts, share, random):
     return ["".join(own) for own in pieces]
 
 
-def search(bodies, summaries, language, links=None, groups=(None, None)):
-    """Items are numbered by their places."""
+def search(bodies, summaries, language, links=None, groups=(None, None), claims=None):
+    """Items are numbered by their places. `claims` are pairs of those."""
 
     def side(texts, groups):
         nothing = pa.nulls(len(texts), pa.string())
@@ -136,7 +138,11 @@ def search(bodies, summaries, language, links=None, groups=(None, None)):
         records = pa.table(columns | {"group": nothing if groups is None else pa.array(groups, pa.string())})
         return Side(records, tokenize(records["text"], [language] * len(texts)))
 
-    return Candidates(*map(side, (bodies, summaries), groups), DEFAULT_KEY_CONCEPTS, links or LinkSettings(), {})
+    audit = [{}]
+    if claims:
+        ids = [[f"{place:08}" for place in places] for places in zip(*claims, strict=True)]
+        audit = [{"links": pa.table(ids, schema=PAIRS)}, REJECTS.empty_table()]
+    return Candidates(*map(side, (bodies, summaries), groups), DEFAULT_KEY_CONCEPTS, links or LinkSettings(), *audit)
 
 
 def halves(rows, orphans):
@@ -145,9 +151,9 @@ def halves(rows, orphans):
     return rows[: len(rows) - alone], rows[alone:]
 
 
-def trial_of(task, family, documents, abstracts, summaries=None, links=None, groups=(None, None)):
+def trial_of(task, family, documents, abstracts, summaries=None, links=None, groups=(None, None), claims=None):
     summaries, links = summaries or [task.summaries[row][0] for row in abstracts], links or LinkSettings()
-    found = search([task.bodies[row] for row in documents], summaries, task.language, links, groups)
+    found = search([task.bodies[row] for row in documents], summaries, task.language, links, groups, claims)
     return Trial(
         task.name,
         family,
@@ -161,11 +167,11 @@ def trial_of(task, family, documents, abstracts, summaries=None, links=None, gro
     )
 
 
-def random_trial(task, family, size, random):
-    """Any share of orphans; and now and then unequal sides, groups, copies, rewording or several summaries."""
+def random_trial(task, family, size, random, is_audit=False):
+    """Any share of orphans; and now and then unequal sides, groups, copies, rewording, several summaries or claims."""
     rows = random.permutation(len(task.bodies))[: 1 + int(size * random.uniform(0.6, 1.6))]
     orphans = random.choice([0, 1, random.uniform(0, 0.15), random.random()], p=[0.15, 0.17, 0.13, 0.55])
-    sides = [*halves(rows, orphans)]
+    sides = [*halves(rows, orphans**3 if is_audit else orphans)]
     if random.random() < 0.2:
         side = random.integers(2)
         sides[side] = random.permutation(sides[side])[: 1 + int(len(sides[side]) * np.exp(-random.uniform(0, 5)))]
@@ -191,9 +197,42 @@ def random_trial(task, family, size, random):
     groups = None, None
     if random.random() < 0.2:
         groups = random_groups(task, *sides, random)
+    if is_audit:
+        return with_near_misses(
+            trial_of(task, family, *sides, summaries, None, groups, random_claims(*sides, random)), random
+        )
     return trial_of(
         task, family, *sides, summaries, LinkSettings(many_abstracts=bool(many or 0.1 < luck < 0.14)), groups
     )
+
+
+def random_claims(documents, abstracts, random):
+    """Each abstract is claimed: for its own document if that is there, except for a few, and else for a spare one."""
+    place_of, moved = {row: place for place, row in enumerate(documents)}, random.choice([0, 0.02, 0.1])
+    own = np.array([place_of.get(row, -1) if random.random() >= moved else -1 for row in abstracts])
+    spare = random.permutation(np.setdiff1d(np.arange(len(documents)), own))
+    own[own < 0] = np.resize(spare if len(spare) else np.arange(len(documents)), (own < 0).sum())
+    return list(zip(own, range(len(abstracts)), strict=True))
+
+
+def with_near_misses(trial, random):
+    """People also confuse records that are alike, so part of the wrong claims go to the best wrong document."""
+    edges, (documents, abstracts) = trial.edges, pairs_of(trial.constraints.claimed)
+    is_open = (trial.documents[edges.documents] != trial.abstracts[edges.abstracts]) & (
+        edges.evidence["crosses_groups"] == 0
+    )
+    best = best_edges(
+        edges.abstracts, len(trial.abstracts), np.where(is_open, edges.evidence["flat_cosine"], -np.inf), 1
+    )[abstracts, 0]
+    is_moved = (trial.documents[documents] != trial.abstracts[abstracts]) & (best >= 0)
+    is_moved &= random.random(len(best)) < random.uniform(0, 0.8)
+    # That document gives up its other wrong claims, so that it does not seem to take several summaries.
+    documents = np.where(is_moved, np.append(edges.documents, 0)[best], documents)
+    is_kept = (
+        is_moved | ~np.isin(documents, documents[is_moved]) | (trial.documents[documents] == trial.abstracts[abstracts])
+    )
+    claimed = np.unique(pair_codes(documents, abstracts)[is_kept])
+    return replace(trial, constraints=replace(trial.constraints, claimed=claimed))
 
 
 def random_groups(task, documents, abstracts, random):
@@ -214,9 +253,8 @@ def trials_of(path, family):
     random, fitting, checking = np.random.default_rng(zlib.crc32(path.stem.encode())), [], []
     for task in tasks_of(path, random):
         for size, repeats in SIZES.items():
-            fitting += [
-                random_trial(task, family, size, random) for _ in range(repeats * (1 if task.is_derived else 3))
-            ]
+            count = repeats * (1 if task.is_derived else 3)
+            fitting += [random_trial(task, family, size, random, at >= count) for at in range(count + (count + 2) // 4)]
         if not task.is_derived:
             kind, rows = "papers" if path.parent.name == "pairs" else "summaries", random.permutation(len(task.bodies))
             situations = [("a third orphans", len(rows), 1 / 3), ("disjoint halves", len(rows) // 2 * 2, 1)]

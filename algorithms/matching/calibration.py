@@ -23,6 +23,8 @@ from keymatch.algorithms.matching.roster import SIDES
 from keymatch.algorithms.matching.shares import estimate_shares
 
 HOPELESS = -30.0  # log odds
+_PINNED = 150.0  # log odds that no text outweighs
+_CLAIMED = np.log(20)  # a first guess at what a collection's own link says, which the second network corrects
 _CONTENDERS = 3  # per item
 _EDGES_AT_ONCE = 1 << 13
 _LARGEST_ODDS = 15  # in logs, as an input
@@ -46,17 +48,19 @@ def fitted_model() -> Model:
     return Model(Network.of(stored["first"]), Network.of(stored["second"]))
 
 
-def calibrate(
-    graph: Graph, evidence: Array, takes_many: Array, known: Array, complete: bool, model: Model | None = None
-) -> Array:
-    """Each edge's log odds against both its ends being orphans.
+class JudgedEdges(NamedTuple):
+    graph: Graph
+    evidence: Array
+    takes_many: Array  # the edge's document may have several abstracts
+    is_claimed: Array
+    is_pinned: Array
 
-    `takes_many` marks the edges whose document may have several abstracts. `known` adds log odds from outside the
-    texts.
-    """
-    if not len(graph):
+
+def calibrate(edges: JudgedEdges, complete: bool, model: Model | None = None) -> Array:
+    """Each edge's log odds against both its ends being orphans."""
+    if not len(edges.graph):
         return np.zeros(0)
-    model, run = model or fitted_model(), Calibration(graph, evidence, takes_many, known)
+    model, run = model or fitted_model(), Calibration(edges)
     columns, odds, prior = run.second_inputs(run.judge(model.first), run.judge(model.first, decoys=True))
     odds += np.concatenate([model.second(_rows(columns, part)) for part in _parts(len(odds))])
     if complete:
@@ -78,7 +82,8 @@ def _rows(columns: Columns, rows: slice | Array) -> Columns:
 class Calibration:
     """The steps of `calibrate`, which the fit shares. No step looks further than a connected part of the graph."""
 
-    def __init__(self, graph: Graph, evidence: Array, takes_many: Array, known: Array) -> None:
+    def __init__(self, edges: JudgedEdges) -> None:
+        graph, evidence, takes_many, is_claimed, is_pinned = edges
         self.graph, self.evidence, self.takes_many = graph, evidence, takes_many
         self.similarities = Similarities.of(evidence)
         self.scores = scores = self.similarities.overall
@@ -87,7 +92,7 @@ class Calibration:
         self._is_top = self._is_best[1] & (self._is_best[0] | takes_many)
         self.decoys = np.flatnonzero(np.logical_or(*graph.among_best(np.where(self._is_top, -np.inf, scores), 1)))
 
-        is_contender = np.logical_or(*graph.among_best(scores, _CONTENDERS)) | (known > 0)
+        is_contender = np.logical_or(*graph.among_best(scores, _CONTENDERS)) | is_claimed | is_pinned
         # An item whose best candidates are all taken, or in other groups, still gets its turn.
         is_taken = graph.exclusive(takes_many).touching(self._is_top & ~self.crosses_groups) & ~self._is_top
         for is_out in (is_taken | self.crosses_groups, self.crosses_groups)[: 1 + self.crosses_groups.any()]:
@@ -98,9 +103,11 @@ class Calibration:
         # Texts that share only a word or two may well be of different kinds.
         conductance = np.minimum(4 * evidence["stems_found"][self.contenders], 1) ** 3 + np.float32(1e-3)
         self.neighbourhoods = Neighbourhoods(contest, conductance)
-        self.group_odds = self._group_odds()
-        self.offsets = np.where(self.crosses_groups[self.contenders], HOPELESS, self.group_odds)
-        self.offsets += known[self.contenders]
+        self._group_odds, self._is_claimed = self._odds_of_group(), is_claimed[self.contenders]
+        # A claim within a group of one says nothing that the group does not.
+        known = np.maximum(self._group_odds, self._is_claimed * np.float32(_CLAIMED))
+        exceptions = [is_pinned[self.contenders], self.crosses_groups[self.contenders]]
+        self.offsets = np.select(exceptions, [_PINNED, HOPELESS], known).astype(np.float32)
 
     def first_inputs(self, decoys: bool = False) -> Callable[[slice | Array], Columns]:
         """A function that describes some of the contenders, or of the decoys."""
@@ -141,20 +148,21 @@ class Calibration:
             "prior": prior,
             "imbalance": np.log(shares.documents / shares.abstracts),
             "few_items": 1 / np.sqrt(np.minimum(*neighbourhoods.sizes)),
-            "group_odds": self.group_odds,
+            "group_odds": self._group_odds,
+            "is_claimed": self._is_claimed,
         }
         for side, rivals in zip(SIDES, self.contest.rivals(odds), strict=True):
             columns[f"{side}_rival_odds"] = np.append(contenders["odds"], np.float32(-_LARGEST_ODDS))[rivals]
 
         documents = neighbourhoods.graph.documents
         chances = propagate_beliefs(self.contest, odds + prior).astype(np.float32)
+        columns["claims_upheld"] = self._claims_upheld(chances)
         is_best = np.array(self._is_best, np.float32)[:, self.contenders].mean(axis=0)
         ones = np.ones(len(self.decoys), np.float32)
         links, bests = (Sample(neighbourhoods, documents, own, lengths, lengths) for own in (chances, is_best))
         nulls = Sample(neighbourhoods, self.graph.documents[self.decoys], ones, decoys["abstract_words"], lengths)
         for kind, sample, observed in (("links", links, contenders), ("decoys", nulls, decoys)):
-            count = sample.per_document * neighbourhoods.sizes[0]
-            columns[f"{kind}_trust"] = trust = count / (count + 3)
+            columns[f"{kind}_trust"] = trust = sample.sizes / (sample.sizes + 3)
             moments = sample.moments([observed[name] for name in _COMPARED])
             columns[f"{kind}_odds"], columns[f"{kind}_spread"] = trust * moments[0][0], trust * np.sqrt(moments[0][1])
             for (name, usual), (mean, variance) in zip(_COMPARED.items(), moments, strict=True):
@@ -165,15 +173,23 @@ class Calibration:
                     columns[f"{name}_of_best_against_decoys"] = (bests.means(contenders[name]) - mean) * scale
         return columns, odds, prior
 
-    def _group_odds(self) -> Array:
+    def _claims_upheld(self, chances: Array) -> Array:
+        """For a claimed edge, the share of the claims around it that look right."""
+        if not self._is_claimed.any():
+            return np.zeros(len(chances), np.float32)
+        upheld, claims = self.neighbourhoods.totals(
+            self.neighbourhoods.graph.documents, [chances * self._is_claimed, self._is_claimed]
+        )
+        return self._is_claimed * (upheld + 1) / (claims + 2)
+
+    def _odds_of_group(self) -> Array:
         """What being in one group says for each contender: little if the near misses around it are in it too."""
         if not self.crosses_groups.any():
             return np.zeros(len(self.contenders), np.float32)
         graph, neighbourhoods, is_inside = self.graph, self.neighbourhoods, ~self.crosses_groups
-        spread = neighbourhoods.spread(
+        inside, decoys = neighbourhoods.totals(
             graph.documents[self.decoys], [is_inside[self.decoys], np.ones(len(self.decoys))]
         )
-        inside, decoys = (neighbourhoods.per_document(row) * neighbourhoods.sizes[0] for row in spread)
         inside, misses = (inside + 1) / (decoys + 1) * _CONTENDERS, np.full(len(inside), _CONTENDERS)
         for (items, count), is_near in zip(graph.sides(), graph.among_best(self.scores, _CONTENDERS), strict=True):
             inside_here, here = (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.calibration import JudgedEdges
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
@@ -61,9 +62,16 @@ class Contest:
         takes_many = (claims[graph.documents] > 1) | many_abstracts
 
         rest = np.flatnonzero((bars == Bar.NONE) & ~is_pinned)
-        is_listed, is_notice = listings_and_notices(graph, evidence, takes_many)
+        is_listed, is_notice = listings_and_notices(graph, evidence, takes_many, rosters)
         bars[rest] = np.select([is_listed[rest], is_notice[rest]], [Bar.REPRINT, Bar.BOILERPLATE])
         return cls(works, graph, sources, evidence, bars, is_pinned, is_claimed, takes_many)
+
+    def judged(self) -> tuple[Array | slice, JudgedEdges]:
+        """The edges that calibration sees. A reprint is no rival: it would make the paper look like a near miss."""
+        is_judged = (self.bars == Bar.NONE) | (self.bars == Bar.OTHER_GROUP)
+        edges = slice(None) if is_judged.all() else is_judged
+        per_edge = self.evidence, self.takes_many, self.is_claimed, self.is_pinned
+        return edges, JudgedEdges(self.graph.take(edges), *(values[edges] for values in per_edge))
 
     def find(self, pairs: Pairs) -> Array:
         """The edge between the works of each pair of items, or -1."""

@@ -12,9 +12,6 @@ from keymatch.algorithms.matching.contest import Bar, Contest
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.schemas.settings.match import LinkSettings
 
-_PINNED = 150.0  # log odds that no text outweighs
-# A link that a collection already has is this much likelier than an equally similar pair that nobody claims.
-_CLAIMED = np.log(20)
 _NEARLY_EQUAL = 0.95
 _NEGLIGIBLE = -12  # log odds
 
@@ -34,7 +31,8 @@ def decide(
 ) -> Decisions:
     """`scores` are shown to users; `by_paper`, they also choose the links."""
     graph, is_pinned, is_open = contest.graph.exclusive(contest.takes_many), contest.is_pinned, contest.bars == Bar.NONE
-    log_odds = _log_odds(contest, settings.complete, model)
+    log_odds, (places, judged) = np.full(len(graph), HOPELESS), contest.judged()
+    log_odds[places] = calibrate(judged, settings.complete, model)
     sizes = [(works == np.arange(len(works))).sum() for works in contest.works]
     if by_paper:
         weights = scores
@@ -54,16 +52,6 @@ def decide(
         is_likely = (confidences >= max(settings.cut_off, 0.5)) & ~graph.touching(chosen)
         chosen = np.sort(np.append(chosen, local_selection(graph, np.where(is_likely, confidences, 0))))
     return Decisions(scores, log_odds, confidences, chosen)
-
-
-def _log_odds(contest: Contest, complete: bool, model: Model | None) -> Array:
-    """A reprint is no rival: it would make the paper look like a near miss."""
-    is_judged = np.isin(contest.bars, [Bar.NONE, Bar.OTHER_GROUP])
-    judged = slice(None) if is_judged.all() else is_judged
-    known = np.select([contest.is_pinned, contest.is_claimed], [_PINNED, _CLAIMED])[judged]
-    graph, log_odds = contest.graph.take(judged), np.full(len(is_judged), HOPELESS)
-    log_odds[judged] = calibrate(graph, contest.evidence[judged], contest.takes_many[judged], known, complete, model)
-    return log_odds
 
 
 def _fit_weights(evidence: Array) -> Array:

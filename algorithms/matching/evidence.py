@@ -14,7 +14,7 @@ from keymatch.algorithms.hashing import place_of, places_for, width_for
 from keymatch.algorithms.kernels import kernel, signed, single, unsigned
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.graph import Pairs
-from keymatch.algorithms.matching.sketches import GRAM_HASHES, closest_word, grams_of
+from keymatch.algorithms.matching.sketches import GRAM_HASHES, GRAMS, closest_word, grams_of
 from keymatch.algorithms.matching.stream import Stream, TermBags
 
 # A share is of the abstract's distinct stems, weighted by IDF, unless its line says otherwise.
@@ -40,6 +40,7 @@ EVIDENCE = np.dtype(
             "rare_repeats_found",  # the same, weighted by 1 / documents that have the stem
             "unknown",  # share that no document has
             "rare_found",  # sum of 1 / documents that have the stem
+            "rarest_found",  # the largest of those
             "rare_missing",
             "numbers_found",  # sum of IDF
             "numbers_missing",
@@ -51,8 +52,8 @@ EVIDENCE = np.dtype(
             "pairs_found",  # share of the abstract's pairs
             "rare_pairs_found",  # pairs of more than three abstracts count less
             "passages",  # pairs found close to the pair before: longer shared phrases
-            "place",  # mean place of the found pairs in the document, from 0 to 1
-            "fewest_documents",  # that have any one stem of the abstract
+            "place",  # where most of the found pairs are in the document, from 0 to 1
+            "together",  # by what share those near that place outnumber the others
             "abstract_idf",  # mean
             "abstract_words",  # content words
             "document_words",
@@ -65,7 +66,8 @@ EVIDENCE = np.dtype(
 _CLOSE, _WINDOW, _LEAD = 8, 16, 256  # content words
 # A document's typical word is taken to be in one text in 27, and to be one word in 1,340.
 _LOG_TEXTS_PER_TYPICAL, _LOG_WORDS_PER_TEXT = 3.3, 3.9
-_PAIRS_OVER_CHANCE = 3
+_PAIRS_OVER_CHANCE, _TERMS_PER_WORD = 3, 1.6
+_RESPELT_STEMS = 48  # An abstract with more has evidence enough, so the rest must match exactly.
 
 _Documents = namedtuple("_Documents", "offsets keys firsts sizes counts weights masses log_populations")
 _Words = namedtuple("_Words", "offsets words stem_keys log_frequencies grams")
@@ -74,7 +76,7 @@ _Abstracts = namedtuple(
 )
 # The present document: its terms by key, its stems by letter 4-gram, and the terms of its lead. Per term of the
 # batch: its IDF if the present abstract has it, and its occurrences in the present window.
-_Tables = namedtuple("_Tables", "places by_gram lead gains in_window")
+_Tables = namedtuple("_Tables", "places by_gram by_own_gram lead gains in_window")
 
 
 def likelihood_score(evidence: Array) -> Array:
@@ -125,7 +127,7 @@ def weigh_evidence(
         _Documents(bags.offsets, keys, bags.firsts, bags.sizes, bags.counts, bags.weights, *per_text),
         _Words._make(map(read_only, words)),
         _Abstracts._make(map(read_only, (abstracts.offsets, *abstracts.per_term()[:-1], grams_of(abstracts.letters)))),
-        _Tables(places, np.zeros(GRAM_HASHES, np.uint32), np.zeros(_LEAD, np.uint32), *per_term),
+        _Tables._make((places, *(np.zeros(size, np.uint32) for size in (GRAM_HASHES, GRAMS, _LEAD)), *per_term)),
         pairs,
         evidence,
     )
@@ -149,7 +151,9 @@ def _weigh(
         length = words.offsets[document + 1] - words.offsets[document]
         if pair == 0 or document != pairs[0][pair - 1]:
             places = room.places[: width_for(2 * (documents.offsets[document + 1] - documents.offsets[document]))]
-            tables = _Tables(places, room.by_gram, room.lead[: min(length, _LEAD)], room.gains, room.in_window)
+            tables = _Tables(
+                places, room.by_gram, room.by_own_gram, room.lead[: min(length, _LEAD)], room.gains, room.in_window
+            )
             norms = _enter_document(documents, words, document, tables)
         found["document_words"], found["log_population"] = length, documents.log_populations[document]
         _compare_stems(documents, words, document, tables, norms, abstracts, pairs[1][pair], found)
@@ -161,7 +165,8 @@ def _enter_document(documents: _Documents, words: _Words, document: int, tables:
     """Returns the length of its TF-IDF vector, that of the flat vector, and its largest TF-IDF."""
     own, end = unsigned(documents.offsets[document]), unsigned(documents.offsets[document + 1])
     squares, flat_squares, largest = 1e-9, 1e-9, 1e-9
-    for term in range(own, end):
+    for step in range(unsigned(1), end - own + unsigned(1)):
+        term = end - step
         tables.places[place_of(tables.places, documents.keys, own, documents.keys[term])] = term + unsigned(1)
         if documents.sizes[term] == 1:
             word, weight = unsigned(words.words[unsigned(documents.firsts[term])]), documents.weights[term]
@@ -169,12 +174,9 @@ def _enter_document(documents: _Documents, words: _Words, document: int, tables:
             squares += (weight * idf) ** 2
             flat_squares += weight * idf**2
             largest = max(largest, weight * idf)
-            for gram in words.grams[word]:
-                if gram == 0:
-                    break
-                held = unsigned(tables.by_gram[gram])
-                if held <= own or documents.weights[held - unsigned(1)] < weight:
-                    tables.by_gram[gram] = term + unsigned(1)
+            # Of the stems that share a 4-gram, the earliest keeps it.
+            for gram in range(unsigned(GRAMS)):
+                tables.by_gram[words.grams[word, gram]] = term + unsigned(1)
     for place in range(len(tables.lead)):
         key = words.stem_keys[unsigned(words.words[unsigned(words.offsets[document] + place)])]
         tables.lead[place] = tables.places[place_of(tables.places, documents.keys, own, key)] - 1
@@ -195,7 +197,6 @@ def _compare_stems(
     own, log_population = unsigned(documents.offsets[document]), found["log_population"]
     log_words = log_population + np.float32(_LOG_WORDS_PER_TEXT) - np.log(documents.masses[document])
     stems, idfs, topics, openings, rarities, squares, flat_squares = 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9
-    found["fewest_documents"] = 1e9
     for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
         if abstracts.sizes[term] != 1:
             continue
@@ -206,7 +207,6 @@ def _compare_stems(
         rarities, squares, flat_squares = rarities + rarity, squares + (count * idf) ** 2, flat_squares + count * idf**2
         found["abstract_words"] += count
         found["abstract_idf"] += count * idf
-        found["fewest_documents"] = min(found["fewest_documents"], abstracts.documents[term])
         held = unsigned(tables.places[place_of(tables.places, documents.keys, own, abstracts.keys[term])])
         if held > own:
             entry = held - unsigned(1)
@@ -225,12 +225,15 @@ def _compare_stems(
             found["repeats_found"] += idf * (documents.counts[entry] > count)
             found["rare_repeats_found"] += rarity * (documents.counts[entry] > count)
             found["rare_found"] += rarity
+            found["rarest_found"] = max(found["rarest_found"], rarity)
             found["numbers_found"] += idf * abstracts.is_number[term]
             found["document_covered"] += (weight * idf) ** 2
             found["best_term"] = max(found["best_term"], weight * idf)
             continue
-        entry, likeness = closest_word(abstracts.grams[term], tables.by_gram, own, documents.firsts, words)
-        likeness *= not abstracts.is_number[term]
+        entry, likeness = unsigned(0), 0.0
+        if stems < _RESPELT_STEMS and not abstracts.is_number[term]:
+            grams = abstracts.grams[term]
+            entry, likeness = closest_word(grams, tables.by_gram, tables.by_own_gram, own, documents.firsts, words)
         if likeness > 0:
             weight, word = documents.weights[entry], words.words[documents.firsts[entry]]
             commoner = max(log_frequency, words.log_frequencies[word])
@@ -298,7 +301,7 @@ def _compare_pairs(
     its two stems, and from the abstracts that have it."""
     own, length = unsigned(documents.offsets[document]), max(found["abstract_words"], 1)
     log_words, pairs, previous = found["log_population"] + np.float32(_LOG_WORDS_PER_TEXT), 1e-9, -2 * _CLOSE
-    per_abstract = np.exp(-found["log_population"]) / (1.6 * length)
+    per_abstract, centre, votes = np.exp(-found["log_population"]) / (_TERMS_PER_WORD * length), 0, 0
     for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
         if abstracts.sizes[term] != 2:
             continue
@@ -314,9 +317,11 @@ def _compare_pairs(
             found["pairs_found"] += count
             found["rare_pairs_found"] += count / max(holders / 3, 1)
             found["passages"] += abs(place - previous) <= _CLOSE
-            found["place"] += count * place
+            # Boyer and Moore's majority vote.
+            centre = centre if votes else place
+            votes += 1 if abs(place - centre) <= length else -1
             previous = place
-    found["place"] /= max(found["pairs_found"] * found["document_words"], 1)
+    found["place"], found["together"] = centre / max(found["document_words"], 1), votes / max(found["pairs_found"], 1)
     found["pair_likelihood"] /= length
     found["pairs_found"] /= pairs
     found["rare_pairs_found"] /= length

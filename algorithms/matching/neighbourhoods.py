@@ -52,9 +52,13 @@ class Neighbourhoods:
             masses = self._back @ (self._outward @ masses)
         return np.ascontiguousarray(masses.T)
 
-    def per_document(self, masses: Array) -> Array:
-        """For each edge, a row of `spread` as an amount per document nearby."""
-        return (masses / np.maximum(self._document_masses, _TINY)).take(self.graph.documents)
+    def totals(self, documents: Array, columns: Sequence[Array]) -> list[Array]:
+        """For each edge, about what each column adds up to in its neighbourhood."""
+        return [self.total(masses) for masses in self.spread(documents, columns)]
+
+    def total(self, masses: Array) -> Array:
+        """The same from a row of `spread`."""
+        return (masses / np.maximum(self._document_masses, _TINY)).take(self.graph.documents) * self.sizes[0]
 
 
 class Sample:
@@ -75,7 +79,7 @@ class Sample:
         self._slope_per_covariance = variance / (variance**2 + _LENGTH_VARIANCE**2)
         reach = 2 * np.sqrt(variance).take(self._at)
         self._distances = np.clip(own_lengths - self._mean_length.take(self._at), -reach, reach)
-        self.per_document = neighbourhoods.per_document(masses)
+        self.sizes = neighbourhoods.total(masses)
 
     def means(self, values: Array) -> Array:
         """For each edge of the graph."""

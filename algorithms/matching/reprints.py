@@ -6,15 +6,18 @@ Shared wording is the model's strongest evidence, so an erratum or a list of abs
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.hashing import string_keys
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.matching.traits import Trait
 
 _VERBATIM, _NEARLY_VERBATIM = 0.9, 0.6  # shares of the abstract's pairs
+_FOREIGN_VERBATIM = 0.5  # share of its stems
 _FEWEST_WORDS, _PARAGRAPH_WORDS, _TITLE_WORDS = 15, 25, 12  # content words
 _TAKEN_UP = 0.35  # share of the abstract's rare words that the rest of the document uses
 _USUAL = 0.25  # share of a run's abstracts
+_IN_ONE_PLACE = 0.35  # Authors do piece abstracts together from sentences all over the paper.
 _FRONT_MATTER = 0.15  # share of a document, at either end
 
 
@@ -37,7 +40,7 @@ def corrections(graph: Graph, evidence: Array, rosters: Rosters) -> Array:
     return is_headed | (is_note & (has_paper | (length > own + _TITLE_WORDS)))
 
 
-def listings_and_notices(graph: Graph, evidence: Array, takes_many: Array) -> tuple[Array, Array]:
+def listings_and_notices(graph: Graph, evidence: Array, takes_many: Array, rosters: Rosters) -> tuple[Array, Array]:
     """For a graph of works: marks the edges of files that list abstracts, and those of notices stored as abstracts."""
     is_bare = _is_reprint(evidence) & (evidence["rare_repeats_found"] < _TAKEN_UP)
     is_near = evidence["pairs_found"] >= _NEARLY_VERBATIM
@@ -57,15 +60,26 @@ def listings_and_notices(graph: Graph, evidence: Array, takes_many: Array) -> tu
     is_inside = _is_reprint(evidence) & (np.abs(evidence["place"] - 0.5) < 0.5 - _FRONT_MATTER)
     is_inside &= evidence["document_words"] > 5 * evidence["abstract_words"]
     is_usual = _is_usual(graph, evidence, (is_bare | is_inside) & ~is_listed)
-    is_listed |= is_bare & is_inside & is_paragraph & (not is_usual)
+    is_listed |= is_bare & is_inside & is_paragraph & (evidence["together"] >= _IN_ONE_PLACE) & (not is_usual)
     is_bare &= ~is_listed
-    is_widespread = evidence["fewest_documents"] >= np.maximum(3, np.exp(evidence["log_population"]) / 100)
-    bare_reprints = at_abstract(is_bare)
-    is_notice = (bare_reprints >= 2) | ((at_abstract(is_bare & is_widespread) > 0) & (not is_usual))
+    differs_in_language = _differs_in_language(graph, rosters)
+    # In a document of another language the same words have other stems, so a reprint shows only in part.
+    is_foreign = differs_in_language & (evidence["idf_found"] + evidence["letters_found"] >= _FOREIGN_VERBATIM)
+    is_foreign &= (evidence["rare_repeats_found"] < _TAKEN_UP) & (evidence["abstract_words"] >= _FEWEST_WORDS)
+    is_widespread = evidence["rarest_found"] * np.maximum(3, np.exp(evidence["log_population"]) / 100) <= 1.001
+    is_notice = (at_abstract(is_bare) >= 2) | (
+        at_abstract((is_foreign | (is_bare & (not is_usual))) & is_widespread) > 0
+    )
+    is_near |= is_foreign & is_widespread
     # Documents that quote a paper do not make its abstract a notice. A notice is taken up only by chance.
     has_paper = at_abstract(is_near & (evidence["rare_repeats_found"] >= 2 * _TAKEN_UP) & ~is_listed) > 0
     is_listed |= is_bare & is_notice & has_paper
     return is_listed, is_near & is_notice & ~has_paper & ~is_listed
+
+
+def _differs_in_language(graph: Graph, rosters: Rosters) -> Array:
+    documents, abstracts = (string_keys(roster.table["language"]) for roster in rosters)
+    return documents[graph.documents] != abstracts[graph.abstracts]
 
 
 def _is_reprint(evidence: Array) -> Array:

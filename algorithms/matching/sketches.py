@@ -10,9 +10,9 @@ from keymatch.algorithms.arrays import Array, bytes_of, read_only
 from keymatch.algorithms.hashing import extend_key
 from keymatch.algorithms.kernels import kernel, unsigned
 
-_GRAMS, GRAM_HASHES, _BINS = 8, 1 << 16, 128
+GRAMS, GRAM_HASHES, _BINS = 8, 1 << 16, 128
 # Hashes of a stem's first and last letter 4-grams, then zeros. A compound shares these with its parts.
-LETTERS = np.dtype([("grams", np.uint16, _GRAMS)])
+LETTERS = np.dtype([("grams", np.uint16, GRAMS)])
 # A one-permutation MinHash (Li, Owen and Zhang 2012) of a text's pairs of adjacent stems; 0 is an empty bin.
 SKETCH = np.dtype([("bins", np.uint8, _BINS)])
 _WORD_EDGE = 1
@@ -24,7 +24,7 @@ def letter_grams(stems: pa.Array) -> Array:
     bare = pc.replace_substring_regex(pc.utf8_normalize(stems.filter(has_accents), "NFD"), r"[\x{300}-\x{36F}]", "")
     data, offsets = bytes_of(pc.replace_with_mask(stems, has_accents, bare))
     letters = np.zeros(len(stems), LETTERS)
-    _hash_grams(read_only(data), offsets, letters.view(np.uint16).reshape(-1, _GRAMS))
+    _hash_grams(read_only(data), offsets, letters.view(np.uint16).reshape(-1, GRAMS))
     return letters
 
 
@@ -40,38 +40,41 @@ def _hash_grams(data: Array, offsets: Array, grams: Array) -> None:
                 continue
             window, letter = window << unsigned(16) | letter, unsigned(0)
             if count >= 0:
-                place = count if count < _GRAMS else _GRAMS // 2 + count % (_GRAMS // 2)
+                place = count if count < GRAMS else GRAMS // 2 + count % (GRAMS // 2)
                 grams[word, place] = max(window * unsigned(0x9E3779B97F4A7C15) >> unsigned(48), unsigned(1))
             count += 1
 
 
 def grams_of(letters: Array) -> Array:
     """LETTERS as kernels read them."""
-    return read_only(letters).view(np.uint16).reshape(-1, _GRAMS)
+    return read_only(letters).view(np.uint16).reshape(-1, GRAMS)
 
 
 @kernel
-def closest_word(grams: Array, by_gram: Array, own: np.uint64, firsts: Array, words: Any) -> tuple[np.uint64, float]:
+def closest_word(
+    grams: Array, by_gram: Array, held: Array, own: np.uint64, firsts: Array, words: Any
+) -> tuple[np.uint64, float]:
     """The document's term that shares the most `grams`, and how alike the two are spelt, from 0 to 1.
 
-    `by_gram` holds terms plus one; those up to `own` are of earlier documents.
+    `by_gram` holds terms plus one; those up to `own` are of earlier documents. `held` is scratch space.
     """
     best, most, count = unsigned(0), 0, 0
-    while count < _GRAMS and grams[count]:
-        held, shared = by_gram[grams[count]], 0
-        count += 1
-        if held > own:
-            for gram in grams[:count]:
-                shared += by_gram[gram] == held
-            if shared > most:
-                best, most = unsigned(held - 1), shared
-    if not most:
+    for place in range(unsigned(GRAMS)):
+        held[place] = by_gram[grams[place]] * (grams[place] != 0)
+        count += grams[place] != 0
+    for one in range(unsigned(GRAMS)):
+        shared = 0
+        for other in range(unsigned(GRAMS)):
+            shared += held[other] == held[one]
+        shared *= held[one] > own
+        best, most = (unsigned(held[one]) - unsigned(1) if shared > most else best), max(shared, most)
+    # A single 4-gram is shared by chance.
+    if most < 2:
         return best, 0.0
-    other = 0
+    length = 0
     for gram in words.grams[unsigned(words.words[unsigned(firsts[best])])]:
-        other += gram != 0
-    # One or two 4-grams are often shared by chance.
-    return best, min(most / np.sqrt(count * other), 1.0) * min(most / 3, 1.0) ** 2
+        length += gram != 0
+    return best, min(most / np.sqrt(count * length), 1.0) * min(most / 3, 1.0) ** 2
 
 
 def sketch_texts(offsets: Array, words: Array, stem_keys: Array) -> tuple[Array, Array]:

@@ -19,6 +19,8 @@ class Trait(enum.IntFlag):
 _LONGEST_PLACEHOLDER, _LONGEST_CORRECTION, _LONGEST_SUMMARY = 12, 500, 1000  # content words
 _HEAD, _TAIL = 400, 120  # characters
 
+# Unicode classes and ignoring case would make these patterns slower to compile than a small run is to finish.
+_GAP = r"[\s[:punct:]–—«»“”„\x{A0}]"
 _THING = (
     "abstract|summary|description|synopsis|(full[ -]?)?text|content|résumé|resume|zusammenfassung|kurzfassung|resumen"
     "|resumo|riassunto|sommario|samenvatting|streszczeni[ea]|аннотаци[яи]"
@@ -32,15 +34,15 @@ _NO = "no|without|pas de|aucun|sans|keine?|ohne|sin|sem|nessun|geen|brak|нет"
 _THERE = (
     "available|provided|supplied|given|found|present|disponible|disponibile|disponível|verfügbar|vorhanden|beschikbaar"
 )
-_FOR_THIS = r"( (for|in|with) this \pL+)?"
+_FOR_THIS = r"( (for|in|with) this \w+)?"
 _PLACEHOLDER = (
-    rf"^[^\pL\pN]*((({_THING})[^\pL\pN]+)?({_ABSENT}|null|nan|tb[ad]|unknown){_FOR_THIS}"
-    rf"|(({_THING})[^\pL\pN]+)?(there is )?({_NO}) ({_THING})( (is |was )?({_THERE}))?{_FOR_THIS}"
-    rf"|(this|the) \pL+ (does not have an?|has no) ({_THING})|abstract)[^\pL\pN]*$"
+    rf"^{_GAP}*((({_THING}){_GAP}+)?({_ABSENT}|null|nan|tb[ad]|unknown){_FOR_THIS}"
+    rf"|(({_THING}){_GAP}+)?(there is )?({_NO}) ({_THING})( (is |was )?({_THERE}))?{_FOR_THIS}"
+    rf"|(this|the) \w+ (does not have an?|has no) ({_THING})|abstract){_GAP}*$"
 )
 _ERRATUM = r"errat(um|a)|corrigend(um|a)|fe de erratas|rectificatif|berichtigung|expression of concern"
 _CORRECTION = (
-    rf"(?m)^[^\pL\pN]*((author|publisher)(.?s)? |notice of )?(({_ERRATUM})\b|正誤表|訂正|更正|勘误"
+    rf"(?m)^{_GAP}*((author|publisher)(.?s)? |notice of )?(({_ERRATUM})\b|正誤表|訂正|更正|勘误"
     r"|correction for .{1,40} et al"
     r"|(corrections?|retraction|addendum|korrektur|corrección|correção|correzione|rettifica|исправление)"
     r"( note| notice)?( *[:：.–—]| +- | (to|zu)\b| *\r?$))"
@@ -48,33 +50,34 @@ _CORRECTION = (
 _MENTIONS_CORRECTION = (
     rf"\b({_ERRATUM}|(corrects|retracts) the article|(original|published) (article|version|publication|paper))\b"
 )
-_ENDS_OPEN = r"(?i)((\.\.\.|…)[\])]?|[,;:\-–(]|\(abstract truncated[^)]*\)\.?|\b(the|a|an|of|and|in|to|with|that))\s*$"
-_ENDS_IN_WORD, _HAS_SENTENCE = r"\pL\s*$", r"\p{Ll}{3}[.!?]\s+\p{Lu}"
-_TRAILER = r"(?i)©|copyright|https?://|www\.|key ?words"
+_ENDS_OPEN = r"((\.\.\.|…)[\])]?|[,;:\-–(]|\(abstract truncated[^)]*\)\.?|\b(the|a|an|of|and|in|to|with|that))\s*$"
+_ENDS_IN_WORD, _HAS_SENTENCE = r"[0-9a-zà-ѓ]\s*$", r"[a-zà-ѓ]{3}[.!?]\s"
+_TRAILER = r"©|copyright|https?://|www\.|key ?words"
 
 
 def traits_of(records: pa.Table, words: Array) -> Array:
     """From `text` and `title`, and each record's number of content words. Only short texts are read."""
     traits, rows = np.zeros(len(records), np.uint8), np.flatnonzero(words <= _LONGEST_SUMMARY)
-    texts, titles, words = one_chunk(records["text"].take(rows)), records["title"].take(rows), words[rows]
-    heads, tails = pc.utf8_slice_codeunits(texts, 0, _HEAD), pc.utf8_slice_codeunits(texts, -_TAIL)
+    texts, words = one_chunk(records["text"].take(rows)), words[rows]
+    heads, tails = (pc.utf8_lower(pc.utf8_slice_codeunits(texts, *ends)) for ends in ((0, _HEAD), (-_TAIL,)))
+    titles = pc.utf8_lower(records["title"].take(rows))
     is_short = words <= _LONGEST_PLACEHOLDER
     is_placeholder = words == 0
-    is_placeholder[is_short] |= _has(heads.filter(is_short), _PLACEHOLDER, ignore_case=True)
-    is_headed = _has(heads, _CORRECTION, ignore_case=True) | _has(titles, _CORRECTION, ignore_case=True)
+    is_placeholder[is_short] |= _has(heads.filter(is_short), _PLACEHOLDER)
+    is_headed = _has(heads, _CORRECTION) | _has(titles, _CORRECTION)
     # A title or a one-line summary needs no full stop.
     lacks_stop = _has(tails, _ENDS_IN_WORD) & ~_has(tails, _TRAILER) & _has(heads, _HAS_SENTENCE) & (words > 20)
     for trait, flags in (
         (Trait.PLACEHOLDER, is_placeholder),
         (Trait.CORRECTION, is_headed & (words <= _LONGEST_CORRECTION)),
-        (Trait.MENTIONS_CORRECTION, is_headed | _has(heads, _MENTIONS_CORRECTION, ignore_case=True)),
+        (Trait.MENTIONS_CORRECTION, is_headed | _has(heads, _MENTIONS_CORRECTION)),
         (Trait.CUT_OFF, _has(tails, _ENDS_OPEN) | lacks_stop),
     ):
         traits[rows[flags]] |= np.uint8(trait)
     return traits
 
 
-def _has(texts: pa.Array | pa.ChunkedArray, pattern: str, ignore_case: bool = False) -> Array:
-    if texts.null_count == len(texts):  # Compiling the pattern would take longer than a small call's other work.
+def _has(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Array:
+    if texts.null_count == len(texts):
         return np.zeros(len(texts), np.bool_)
-    return np.asarray(pc.match_substring_regex(texts, pattern, ignore_case=ignore_case).fill_null(False))
+    return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))

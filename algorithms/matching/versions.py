@@ -14,7 +14,9 @@ from keymatch.algorithms.matching.sketches import resemblances
 
 Works = tuple[Array, Array]  # for each item of each side, the lowest number among its versions
 
-_ALIKE, _SHORT_ALIKE, _SHORT = 0.45, 0.8, 12  # resemblances, and content words
+# The resemblance that versions have at least, by their number of content words. Short texts are alike by chance.
+_WORDS, _ALIKE = (5, 12, 60, 300), (0.8, 0.5, 0.42, 0.35)
+_COMPARED = 3  # of a partner's best candidates, with each of its good ones
 _CONTAINED, _SMALLEST_PART = 0.8, 0.3
 # Shares of the best edge's cosine. Records made from one template are alike too, but their rare words differ.
 _FITS_AS_WELL, _FITS_BOTH_WAYS = 0.6, 0.8
@@ -31,19 +33,22 @@ def find_works(graph: Graph, evidence: Array, rosters: Rosters, pinned: Pairs) -
 
 
 def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], rosters: Rosters) -> Pairs:
-    (items, _), (partners, _) = graph.sides()[side], graph.sides()[1 - side]
+    (items, _), (partners, count) = graph.sides()[side], graph.sides()[1 - side]
     leaders, own_bests = bests[1 - side][partners], bests[side][items]
-    is_good = scores >= _FITS_AS_WELL * scores[own_bests]
-    edges = np.flatnonzero((items != items[leaders]) & is_good & is_good[leaders])
-    edges = edges[scores[edges] >= _FITS_AS_WELL * scores[leaders[edges]]]
-    edges = edges[_are_alike(rosters[side], items[edges], items[leaders[edges]])]
+    is_good = scores >= _FITS_AS_WELL * np.maximum(scores[own_bests], scores[leaders])
+    # Two revisions may each be like the original, and unlike each other.
+    best = best_edges(partners, count, np.where(is_good, scores, -np.inf), _COMPARED)
+    good = np.flatnonzero(is_good)
+    ones, others = np.repeat(good, _COMPARED), best[partners[good]].ravel()
+    pairs = np.array([ones, others])[:, (others >= 0) & (ones != others)]
+    pairs = pairs[:, _are_alike(rosters[side], *items[pairs])]
     # Two like texts that each have a partner of their own are siblings, unless those partners are versions too.
-    ends = own_bests[edges], own_bests[leaders[edges]]
-    are_partnered = np.all([bests[1 - side][partners[end]] == end for end in ends], axis=0)
-    is_one_work = _are_alike(rosters[1 - side], partners[ends[0]], partners[ends[1]])
-    is_one_work &= scores[edges] >= _FITS_BOTH_WAYS * np.minimum(scores[ends[0]], scores[ends[1]])
-    edges = edges[~are_partnered | is_one_work]
-    return items[edges], items[leaders[edges]]
+    own = own_bests[pairs]
+    are_partnered = (leaders[own] == own).all(axis=0)
+    is_one_work = _are_alike(rosters[1 - side], *partners[own])
+    is_one_work &= scores[pairs].min(axis=0) >= _FITS_BOTH_WAYS * scores[own].min(axis=0)
+    ones, others = items[pairs[:, ~are_partnered | is_one_work]]
+    return ones, others
 
 
 def _are_alike(roster: Roster, ones: Array, others: Array) -> Array:
@@ -53,7 +58,7 @@ def _are_alike(roster: Roster, ones: Array, others: Array) -> Array:
     is_part = (shares * (shorter + longer) >= _CONTAINED * (1 + shares) * shorter) & (
         shorter >= _SMALLEST_PART * longer
     )
-    return np.where(shorter < _SHORT, shares >= _SHORT_ALIKE, (shares >= _ALIKE) | is_part)
+    return (shares >= np.interp(shorter, _WORDS, _ALIKE)) | (is_part & (shorter >= _WORDS[1]))
 
 
 def _join(roster: Roster, pairs: Pairs, pinned: Array) -> Array:

@@ -15,7 +15,7 @@ from keymatch.algorithms.subtopics.ranking import Resources
 from keymatch.algorithms.subtopics.results import Results, Subtopic, Wording, wordings
 from keymatch.algorithms.subtopics.senses import Grouping, Specificity
 from keymatch.algorithms.text.frequencies import Frequencies
-from keymatch.algorithms.text.languages import commonest_language
+from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.algorithms.text.tagging import tag_tokens
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
@@ -56,7 +56,7 @@ def mine_subtopics(
     frequencies, grouping = frequencies or Frequencies.of(stems_of(tokens)), grouping or Grouping()
     tags = tag_tokens(tokens)
     # A query is too short to tell its language, so it takes its documents'.
-    languages = {query.id: commonest_language(tokens.languages[row] for row in query.rows) for query in queries}
+    languages = {query.id: corpus_languages(tokens.languages[row] for row in query.rows)[0] for query in queries}
     read = _read_wordings(queries, languages)
     rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in TABLES}
     for query in queries:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ import pycld2
 import Stemmer
 import stopwordsiso
 
-from keymatch.algorithms.arrays import Array, bytes_of
+from keymatch.algorithms.arrays import Array, bytes_of, one_chunk
 from keymatch.algorithms.text.segmenting import normalize_japanese
 
 ELIDING = frozenset({"ca", "fr", "it"})
@@ -83,7 +83,7 @@ _CONTENT_WORDS = {
 }
 
 _QUICK_SAMPLE, _FULL_SAMPLE, _SAMPLE_PIECES = 384, 9000, 3
-_FEWEST_BYTES = 24
+_FEWEST_BYTES, _MANY_TEXTS = 24, 50
 _ENGLISH_PIECE = 320
 # Three words, of which the last is English alone: "of" is also Dutch, and "to" Polish.
 _ONLY_ENGLISH = "[Tt]he|and|with|that|which|[Tt]his|were|from|have|been|[Tt]hese|their|between"
@@ -118,9 +118,26 @@ def stem(words: list[str], language: str) -> list[str]:
     return Stemmer.Stemmer(_SNOWBALL[language], 0).stemWords(words)
 
 
-def commonest_language(codes: Iterable[str | None]) -> str:
+def corpus_languages(codes: Iterable[str | None]) -> list[str]:
+    """The commonest language, and then the others that are more than a few misdetections."""
     counts = Counter(filter(None, codes))
-    return min(counts, key=lambda code: (-counts[code], code), default="en")
+    first, *others = sorted(counts, key=lambda code: (-counts[code], code)) or ["en"]
+    return [first, *(code for code in others if counts[code] >= min(_MANY_TEXTS, counts.total() / 100))]
+
+
+def settle_languages(texts: pa.Table, languages: Sequence[str]) -> pa.Array:
+    """Each `text`'s `language`. One that was too short to tell takes the first of `corpus_languages`, unless it has
+    clearly more stop words of another."""
+    codes = one_chunk(texts["language"])
+    if len(languages) == 1 or not codes.null_count:
+        return codes.fill_null(languages[0])
+    heads = pc.utf8_slice_codeunits(one_chunk(texts["text"].filter(codes.is_null())), 0, _QUICK_SAMPLE)
+    lists = pc.split_pattern_regex(pc.utf8_lower(heads), r"[^\pL\pM]+")
+    words, owners = lists.flatten(), pc.list_parent_indices(lists).to_numpy()
+    is_stop = (np.asarray(pc.is_in(words, pa.array(stop_words(code), words.type))) for code in languages)
+    votes = np.array([np.bincount(owners, flags, len(heads)) for flags in is_stop])
+    votes[0] += 1
+    return pc.replace_with_mask(codes, codes.is_null(), pa.array(languages, codes.type).take(votes.argmax(axis=0)))
 
 
 def detect_languages(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:

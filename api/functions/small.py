@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.text.languages import commonest_language
+from keymatch.algorithms.text.languages import corpus_languages, settle_languages
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.transforms.reading.columns import Wanted, choose, wanted_in
@@ -49,9 +49,9 @@ def read_small(tables: Mapping[Collection, pa.Table], settings: ReadSettings) ->
         records.append(texts)
         rejects.append(rejected)
         counts |= {f"{collection.side}_records": len(texts), f"{collection.side}_rejects": len(rejected)}
-    language = commonest_language(code for texts in records for code in texts["language"].to_pylist())
-    tokens = [tokenize(texts["text"], texts["language"].fill_null(language).to_pylist()) for texts in records]
-    return SmallCorpus(records, tokens, language, pa.concat_tables(rejects), counts)
+    languages = corpus_languages(code for texts in records for code in texts["language"].to_pylist())
+    tokens = [tokenize(texts["text"], settle_languages(texts, languages).to_pylist()) for texts in records]
+    return SmallCorpus(records, tokens, languages[0], pa.concat_tables(rejects), counts)
 
 
 def read_rows(source: str, table: pa.Table, wanted: Sequence[Wanted], schema: pa.Schema) -> pa.Table:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.sentences.cues import SECTIONS
+from keymatch.algorithms.text.languages import settle_languages
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.options import settings_of
@@ -86,7 +87,9 @@ class Subject:
 
     def tokens(self, records: Sequence[Row]) -> Tokens:
         texts = pa.array([record["text"] for record in records], pa.large_string())
-        return tokenize(texts, [record["language"] or self.manifest["language"] for record in records])
+        table = pa.table({"text": texts, "language": pa.array([record["language"] for record in records], pa.string())})
+        languages = self.manifest.get("languages", [self.manifest["language"]])
+        return tokenize(texts, settle_languages(table, languages).to_pylist())
 
 
 def titles_of(records: Sequence[Row]) -> dict[str, str]:

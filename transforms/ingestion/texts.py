@@ -16,13 +16,12 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.ingestion.records import files_read, files_worth_keeping, is_in, record_digests, revise
 from keymatch.algorithms.matching.roster import SIDES
-from keymatch.algorithms.text.languages import commonest_language
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
 from keymatch.schemas.tables.ingest import CATALOG, FILES
 from keymatch.transforms.ingestion.arrivals import Delivery
 from keymatch.transforms.ingestion.cache import Cache
 from keymatch.transforms.ingestion.store import Store
-from keymatch.transforms.reading.corpus import Corpus
+from keymatch.transforms.reading.corpus import Corpus, language_facts
 from keymatch.transforms.reading.records import BATCH_BYTES
 from keymatch.transforms.reading.sources import even_bounds
 from keymatch.transforms.spreading import Spread
@@ -175,10 +174,18 @@ def _plan(
     if reason:
         rows = {side.name: len(side.staying) + len(side.entering) for side in sides}
         codes = (_gather(records, ["language"], census, store)["language"].to_pylist() for _, records in tasks)
-        language = commonest_language(itertools.chain.from_iterable(codes))
-        basis = {"language": language, "rows": rows, "changed": dict.fromkeys(SIDES, 0)}
+        basis = {
+            **language_facts(itertools.chain.from_iterable(codes)),
+            "rows": rows,
+            "changed": dict.fromkeys(SIDES, 0),
+        }
     rejects = pa.Table.from_pylist([row for side in sides for row in side.rejects], REJECTS)
-    run = {"language": basis["language"], "pass": "full" if reason else "incremental", "full_pass_because": reason}
+    run = {
+        "language": basis["language"],
+        "languages": basis["languages"],
+        "pass": "full" if reason else "incremental",
+        "full_pass_because": reason,
+    }
     return Result(
         tables={
             "catalog": pa.concat_tables(catalog),

@@ -2,14 +2,14 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.text.languages import commonest_language
+from keymatch.algorithms.text.languages import corpus_languages, settle_languages
 from keymatch.algorithms.text.segmenting import SEGMENTED, mark_words
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.schemas.errors import InputError
@@ -33,7 +33,7 @@ class Corpus(NamedTuple):
     # Each has the tables "texts" and "catalog" (without the text), the output "rejects", and the facts "side",
     # "rows" and "bytes". A batch may have no rows.
     batches: beam.PCollection
-    # One element, with the facts "language" (the commonest), and "rows" and "bytes" by side.
+    # One element, with the facts "language" (the commonest) and "languages", and "rows" and "bytes" by side.
     census: beam.PCollection
 
     def side(self, side: str, label: str = "") -> beam.PCollection:
@@ -88,14 +88,14 @@ def load_batch(batch: Staged, census: Staged) -> tuple[pa.Table, Tokens]:
 
 
 def load_texts(batch: Staged, census: Staged) -> pa.Table:
-    """A batch's records, ready for `tokens_in`. A text too short to tell takes the corpus's language."""
+    """A batch's records, ready for `tokens_in`. A text too short to tell takes one of the corpus's languages."""
     texts = batch.read("texts")
-    languages = texts["language"].fill_null(census.facts["language"])
+    languages = settle_languages(texts, census.facts["languages"])
     texts = texts.set_column(texts.column_names.index("language"), "language", languages)
     if SEGMENTED.keys().isdisjoint(languages.unique().to_pylist()):
         return texts.append_column("marks", pa.nulls(len(texts), pa.large_binary()))
     # Whichever stage comes first segments the texts for all.
-    name = f"marks-{census.facts['language']}"
+    name = f"marks-{'-'.join(census.facts['languages'])}"
     marks = batch.read_or_add(name, lambda: pa.table({"marks": mark_words(texts["text"], languages.to_pylist())}))
     return texts.append_column("marks", marks["marks"])
 
@@ -118,9 +118,13 @@ def _take_census(collections: tuple[Collection, ...], batches: list[Staged], set
         fingerprints[side] = {
             kind: total(batch.facts["fingerprint"][kind] for batch in own) for kind in ("files", "texts")
         }
-    language = commonest_language(languages)
-    run = {"language": language, "fingerprints": fingerprints}
-    return Result(facts={"language": language, "rows": rows, "bytes": sizes, "run": run})
+    spoken = language_facts(languages)
+    return Result(facts={**spoken, "rows": rows, "bytes": sizes, "run": {**spoken, "fingerprints": fingerprints}})
+
+
+def language_facts(codes: Iterable[str | None]) -> dict[str, Any]:
+    languages = corpus_languages(codes)
+    return {"language": languages[0], "languages": languages}
 
 
 def read_rejects(batches: list[Staged]) -> pa.Table:
