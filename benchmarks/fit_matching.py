@@ -21,8 +21,10 @@ from matching_trials import FAMILIES, trials_of
 
 from keymatch.algorithms.arrays import offsets_of, ranges
 from keymatch.algorithms.matching.beliefs import propagate_beliefs
-from keymatch.algorithms.matching.calibration import Calibration, JudgedEdges, Model
+from keymatch.algorithms.matching.calibration import Model, first_opinions
+from keymatch.algorithms.matching.contenders import Contenders, JudgedEdges
 from keymatch.algorithms.matching.contest import Contest
+from keymatch.algorithms.matching.context import context_of
 from keymatch.algorithms.matching.decisions import decide
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.network import Network
@@ -31,8 +33,8 @@ from keymatch.algorithms.threads import cores
 
 FITTED = Path(__file__).parents[1] / "algorithms/matching/fitted.json"
 HIDDEN, EDGES_PER_STEP, LEARNING_RATE = (48, 24), 6000, 0.008
-FIRST, SECOND = {"epochs": 20, "decay": 0.03}, {"epochs": 14, "decay": 0.08}
-DERIVED_WEIGHT, DISJOINT_WEIGHT = 0.4, 2
+FIRST, SECOND = {"epochs": 32, "decay": 0.05}, {"epochs": 20, "decay": 0.12}
+DERIVED_WEIGHT, DISJOINT_WEIGHT, SEED = 0.4, 5, 0
 
 
 class Examples:
@@ -48,36 +50,42 @@ class Examples:
             for side in range(2)
         )
         graph = Graph(*(items.astype(np.int32) for items in ends), (starts[0][-1], starts[1][-1]))
-        self.run = run = Calibration(
+        self.contenders = contenders = Contenders(
             JudgedEdges(graph, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True)))
         )
         trial_of = np.repeat(np.arange(len(trials)), lengths)
-        self.trial_of, self.decoy_trial_of = trial_of[run.contenders], trial_of[run.decoys]
+        self.trial_of, self.decoy_trial_of = trial_of[contenders.edges], trial_of[contenders.decoys]
         self.offsets = np.searchsorted(self.trial_of, np.arange(len(trials) + 1))
         # Where two right edges shut each other out, as unrecognised versions do, they share the label.
-        is_right = np.concatenate(labels)[run.contenders]
+        is_right = np.concatenate(labels)[contenders.edges]
         self.labels = is_right / np.max(
-            [np.bincount(items, is_right)[items].clip(1) for items, _ in run.contest.sides()], axis=0
+            [np.bincount(items, is_right)[items].clip(1) for items, _ in contenders.graph.sides()], axis=0
         )
-        self.families = np.array([trial.family for trial in trials])
+        self.families = np.array([(trial.family, trial.other_family or trial.family) for trial in trials])
         self.has_claims = np.array([len(trial.constraints.claimed) > 0 for trial in trials])
-        shares = np.array([true_shares(trial) for trial in trials])[self.trial_of]
-        self.true_prior = np.minimum(Shares(*shares.T).prior(run.takes_many[run.contenders]), 7)
+        shares = np.concatenate([true_shares(trial, part.graph) for trial, part in zip(trials, parts, strict=True)])[
+            contenders.edges
+        ]
+        self.true_prior = np.minimum(Shares(*shares.T).prior(contenders.takes_many), 7)
         weights = np.array([weight_of(trial) for trial in trials])[self.trial_of]
         self.weights = weights / weights.mean()
-        self.first_inputs = run.first_inputs()(slice(None))
+        self.first_inputs = contenders.features()(slice(None))
 
     def fit(self, left_out=None):
-        trials, random = np.flatnonzero(self.families != left_out), np.random.default_rng(0)
+        trials, random = np.flatnonzero((self.families != left_out).all(axis=1)), np.random.default_rng(SEED)
         first = self.train(
-            self.first_inputs, self.run.offsets + self.true_prior, trials[~self.has_claims[trials]], random, **FIRST
+            self.first_inputs,
+            self.contenders.known_odds + self.true_prior,
+            trials[~self.has_claims[trials]],
+            random,
+            **FIRST,
         )
         # On a new kind of text the first network is off by some amount. The second must learn to see that.
         scales, shifts = np.exp(random.normal(0, 0.1, len(self.families))), random.normal(0, 1, len(self.families))
-        judged = self.run.judge(first), self.run.judge(first, decoys=True)
+        judged = first_opinions(self.contenders, first)
         for columns, own in zip(judged, (self.trial_of, self.decoy_trial_of), strict=True):
             columns["odds"] = (columns["odds"] * scales[own] + shifts[own]).astype(np.float32)
-        columns, odds, prior = self.run.second_inputs(*judged)
+        columns, odds, prior, _ = context_of(self.contenders, *judged)
         return Model(first, self.train(columns, odds + prior, trials, random, **SECOND))
 
     def train(self, columns, offsets, trials, random, epochs, decay):
@@ -100,7 +108,7 @@ class Examples:
             edges = ranges(self.offsets[own], np.diff(self.offsets)[own])
             ends = [
                 np.unique(items[edges], return_inverse=True)[1].astype(np.int32)
-                for items, _ in self.run.contest.sides()
+                for items, _ in self.contenders.graph.sides()
             ]
             inputs = (network.inputs({name: column[edges] for name, column in columns.items()}) - means) / scales
             batches.append((inputs, Graph(*ends, (ends[0].max() + 1, ends[1].max() + 1)), edges))
@@ -134,11 +142,17 @@ def edges_of(trial):
     return judged, np.bincount(contest.find((trial.edges.documents, trial.edges.abstracts)), is_right)[places] > 0
 
 
-def true_shares(trial):
+def true_shares(trial, graph):
+    """For each edge, the share of each side that has a partner, in the corpus of the edge's abstract."""
     rows = [
         own[roster.is_searched] for own, roster in zip((trial.documents, trial.abstracts), trial.rosters, strict=True)
     ]
-    return [(np.isin(rows[side], rows[1 - side]).sum() + 0.5) / (len(rows[side]) + 1) for side in range(2)]
+    parts = [[own[(own >= trial.first_other) == is_other] for own in rows] for is_other in (False, True)]
+    shares = [
+        [(np.isin(part[side], part[1 - side]).sum() + 0.5) / (len(part[side]) + 1) for side in range(2)]
+        for part in parts
+    ]
+    return np.array(shares)[(trial.abstracts[graph.abstracts] >= trial.first_other).astype(int)]
 
 
 def weight_of(trial):

@@ -1,13 +1,12 @@
-"""Calibration, audit and the paper's two boosting rules, through the command.
+"""Calibration, and the paper's two boosting rules, through the command.
 
-    python benchmarks/matching_accuracy.py FOLDER {calibration,disjoint,audit,boosting} [CORPUS ...]
+    python benchmarks/matching_accuracy.py FOLDER {calibration,boosting} [CORPUS ...]
 
 FOLDER holds one Parquet file per corpus, with the columns `body`, `body_short`, `abstract` and `group`.
 """
 
 import argparse
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -42,25 +41,6 @@ def calibration(pairs):
     return " | ".join(f"{is_right[bands == band].sum()} of {(bands == band).sum()}" for band in range(1, len(BANDS)))
 
 
-def disjoint(pairs):
-    half = len(pairs) // 2
-    links = run("match", side(pairs[:half], "body"), side(pairs[half:], "abstract"), "matches")
-    return f"{len(links['score'])} of {len(pairs) - half} abstracts get a link"
-
-
-def audit(pairs):
-    """The first 5% of the abstracts move on by one."""
-    moved, abstracts = len(pairs) // 20, side(pairs, "abstract")
-    order = np.concatenate([np.roll(np.arange(moved), 1), np.arange(moved, len(pairs))])
-    rows = run("audit", side(pairs, "body"), abstracts.set_column(1, "text", abstracts["text"].take(order)), "audit")
-    is_moved = rows["document_id"].astype(int) < moved
-    suggested = (
-        rows["suggested_abstract_id"][is_moved] == ((rows["document_id"][is_moved].astype(int) + 1) % moved).astype(str)
-    ).sum()
-    verdicts = [dict(Counter(rows["verdict"][kind])) for kind in (is_moved, ~is_moved)]
-    return f"swapped {verdicts[0]}, {suggested} with the right suggestion | good {verdicts[1]}"
-
-
 def boosting(pairs):
     """F1 on four samples of 200 pairs, under each boosting rule."""
     figures = []
@@ -78,7 +58,7 @@ def boosting(pairs):
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (calibration, disjoint, audit, boosting)}
+    checks = {check.__name__: check for check in (calibration, boosting)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("check", choices=checks)

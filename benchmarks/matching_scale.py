@@ -20,7 +20,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from fit_matching import candidate_edges
+from matching_trials import search
 
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
@@ -86,7 +86,8 @@ def stage_graph(pairs, items, workspace):
     """Real edges of a corpus with a third orphans, repeated; each false edge leads into a random repetition."""
     pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:2000])
     bodies, summaries = pairs["body"].to_pylist()[:1500], pairs["abstract"].to_pylist()
-    real = candidate_edges(bodies, summaries[:1000] + summaries[1500:], "en")
+    found = search(bodies, summaries[:1000] + summaries[1500:], [["en"] * 1500] * 2)
+    real = found.edges()[0]
     best = best_edges(real.documents, 1500, real.evidence["word_likelihood"], CANDIDATES)
     # A document with fewer edges repeats its weakest, towards another repetition.
     real = real.take(
@@ -101,8 +102,13 @@ def stage_graph(pairs, items, workspace):
         tables = {"edges": pack(Edges(*ends, *real.arrays()[2:])), "shared": shared}
         parts.append(Staged.store(workspace, f"part{repeat}", Result(tables)))
     numbers, none = np.arange(1500 * repeats, dtype=np.int32), np.zeros(0, np.int64)
-    side = pa.table({"id": [f"{number:016}" for number in numbers], "original": numbers, "is_empty": numbers < 0})
-    tables = {"documents": side, "abstracts": side, "constraints": pack(Constraints(none, none, none))}
+    tables = {"constraints": pack(Constraints(none, none, none))}
+    for side, roster in zip(("documents", "abstracts"), found.rosters, strict=True):
+        table = roster.table.take(numbers % 1500).drop_columns(["id", "original", "sketch"])
+        # Random sketches, so that the repetitions are no versions of each other.
+        sketches = pa.array(random.integers(1, 256, (len(numbers), 128), np.uint8).view("S128").ravel(), pa.binary(128))
+        columns = {"id": [f"{number:016}" for number in numbers], "original": numbers, "sketch": sketches}
+        tables[side] = pa.table(columns | dict(zip(table.column_names, table.columns, strict=True)))
     return parts, Staged.store(workspace, "roster", Result(tables))
 
 

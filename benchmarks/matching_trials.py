@@ -33,7 +33,8 @@ FAMILIES = {
     "machine learning": ["summaries/scitldr-author", "records/arxiv-cvf", "keyphrases/inspec-dev"],
 }
 # Typical number of pairs, and trials of about that size per task.
-SIZES = {2: 12, 6: 12, 16: 10, 40: 8, 120: 6, 400: 5, 1000: 3}
+SIZES = {2: 12, 6: 12, 16: 10, 40: 8, 120: 6, 400: 6, 1000: 3}
+MIXED_IN = "pairs/pmc-trials", "pairs/scisummnet", "summaries/scitldr-author", "summaries/orangesum-fr"
 LONG = 10_000  # characters
 
 
@@ -42,7 +43,7 @@ class Task:
     """Each body has one or more summaries; the first is the usual one."""
 
     name: str
-    language: str
+    languages: list[str]
     bodies: list[str]
     summaries: list[list[str]]
     groups: list[str | None]
@@ -60,6 +61,9 @@ class Trial:
     links: LinkSettings
     documents: np.ndarray  # the row of the task that each item comes from
     abstracts: np.ndarray
+    # In a mixture of two corpora: the other's family, and its first row.
+    other_family: str | None = None
+    first_other: float = np.inf
 
 
 def sentences(text):
@@ -83,7 +87,12 @@ def tasks_of(path, random) -> Iterator[Task]:
     def task(name, bodies, summaries, others=None, **flags):
         others = others or [[]] * len(bodies)
         return Task(
-            name, language, bodies, [[one, *rest] for one, rest in zip(summaries, others, strict=True)], groups, **flags
+            name,
+            [language] * len(bodies),
+            bodies,
+            [[one, *rest] for one, rest in zip(summaries, others, strict=True)],
+            groups,
+            **flags,
         )
 
     def openings(texts, shortest, longest):
@@ -129,20 +138,22 @@ def reworded(texts, share, random):
     return ["".join(own) for own in pieces]
 
 
-def search(bodies, summaries, language, links=None, groups=(None, None), claims=None):
-    """Items are numbered by their places. `claims` are pairs of those."""
+def search(bodies, summaries, languages, links=None, groups=(None, None), claims=None):
+    """Items are numbered by their places. `languages` and `groups` have a list per side; `claims` are pairs."""
 
-    def side(texts, groups):
+    def side(texts, languages, groups):
         nothing = pa.nulls(len(texts), pa.string())
         columns = {"id": [f"{place:08}" for place in range(len(texts))], "text": texts, "title": nothing}
         records = pa.table(columns | {"group": nothing if groups is None else pa.array(groups, pa.string())})
-        return Side(records, tokenize(records["text"], [language] * len(texts)))
+        return Side(records, tokenize(records["text"], languages))
 
     audit = [{}]
     if claims:
         ids = [[f"{place:08}" for place in places] for places in zip(*claims, strict=True)]
         audit = [{"links": pa.table(ids, schema=PAIRS)}, REJECTS.empty_table()]
-    return Candidates(*map(side, (bodies, summaries), groups), DEFAULT_KEY_CONCEPTS, links or LinkSettings(), *audit)
+    return Candidates(
+        *map(side, (bodies, summaries), languages, groups), DEFAULT_KEY_CONCEPTS, links or LinkSettings(), *audit
+    )
 
 
 def halves(rows, orphans):
@@ -153,7 +164,8 @@ def halves(rows, orphans):
 
 def trial_of(task, family, documents, abstracts, summaries=None, links=None, groups=(None, None), claims=None):
     summaries, links = summaries or [task.summaries[row][0] for row in abstracts], links or LinkSettings()
-    found = search([task.bodies[row] for row in documents], summaries, task.language, links, groups, claims)
+    languages = [[task.languages[row] for row in rows] for rows in (documents, abstracts)]
+    found = search([task.bodies[row] for row in documents], summaries, languages, links, groups, claims)
     return Trial(
         task.name,
         family,
@@ -167,16 +179,44 @@ def trial_of(task, family, documents, abstracts, summaries=None, links=None, gro
     )
 
 
+def random_share(random):
+    return random.choice([0, 1, random.uniform(0, 0.15), random.random()], p=[0.15, 0.17, 0.13, 0.55])
+
+
+def mixed_trial(task, family, other, other_family, random):
+    """Among several times as many records of another corpus, which has its own share of orphans."""
+    size = random.choice([40, 150, 400])
+    own, more = (
+        random.permutation(len(one.bodies))[:count]
+        for one, count in ((task, size), (other, min(size * random.integers(2, 9), 1600)))
+    )
+    both = Task(
+        task.name,
+        task.languages + other.languages,
+        [*task.bodies, *other.bodies],
+        task.summaries + other.summaries,
+        [],
+        task.is_derived,
+    )
+    sides = zip(halves(own, random_share(random)), halves(more + len(task.bodies), random_share(random)), strict=True)
+    return replace(
+        trial_of(both, family, *map(np.concatenate, sides)), other_family=other_family, first_other=len(task.bodies)
+    )
+
+
 def random_trial(task, family, size, random, is_audit=False):
     """Any share of orphans; and now and then unequal sides, groups, copies, rewording, several summaries or claims."""
     rows = random.permutation(len(task.bodies))[: 1 + int(size * random.uniform(0.6, 1.6))]
-    orphans = random.choice([0, 1, random.uniform(0, 0.15), random.random()], p=[0.15, 0.17, 0.13, 0.55])
-    sides = [*halves(rows, orphans**3 if is_audit else orphans)]
+    orphans = random_share(random)
+    sides = [*halves(rows, orphans**3 * (random.random() < 0.6) if is_audit else orphans)]
     if random.random() < 0.2:
         side = random.integers(2)
         sides[side] = random.permutation(sides[side])[: 1 + int(len(sides[side]) * np.exp(-random.uniform(0, 5)))]
     choices = [(row, 0) for row in sides[1]]
-    many, luck = any(len(own) > 1 for own in task.summaries[:20]) and random.random() < 0.25, random.random()
+    many, luck = (
+        any(len(own) > 1 for own in task.summaries[:20]) and random.random() < 0.25 + 0.3 * is_audit,
+        random.random(),
+    )
     if many:
         choices = [
             (row, at) for row in sides[1] for at in range(len(task.summaries[row])) if not at or random.random() < 0.8
@@ -251,7 +291,15 @@ def random_groups(task, documents, abstracts, random):
 def trials_of(path, family):
     """Those to fit on; and those to check with, by the name of their situation."""
     random, fitting, checking = np.random.default_rng(zlib.crc32(path.stem.encode())), [], []
+    others = [
+        (next(tasks_of(path.parents[1] / f"{name}.parquet", random)), other_family)
+        for other_family, names in FAMILIES.items()
+        for name in names
+        if name in MIXED_IN and other_family != family
+    ]
     for task in tasks_of(path, random):
+        for other in random.permutation(len(others))[: 1 if task.is_derived else None]:
+            fitting += [mixed_trial(task, family, *others[other], random) for _ in range(2)]
         for size, repeats in SIZES.items():
             count = repeats * (1 if task.is_derived else 3)
             fitting += [random_trial(task, family, size, random, at >= count) for at in range(count + (count + 2) // 4)]

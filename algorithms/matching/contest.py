@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.calibration import JudgedEdges
 from keymatch.algorithms.matching.constraints import Constraints
+from keymatch.algorithms.matching.contenders import JudgedEdges
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph, Pairs, pair_codes, pairs_of
-from keymatch.algorithms.matching.reprints import corrections, listings_and_notices
+from keymatch.algorithms.matching.reprints import Reprints
 from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.matching.traits import Trait
 from keymatch.algorithms.matching.versions import Works, find_works
@@ -50,7 +50,7 @@ class Contest:
         is_pinned[found.find(*pinned)] = True
         bars = _first_bars(found, edges.evidence, rosters) * ~is_pinned
         is_open = bars == Bar.NONE
-        works = find_works(found.take(is_open), edges.evidence[["flat_cosine"]][is_open], rosters, pinned)
+        works = find_works(found.take(is_open), edges.evidence["flat_cosine"][is_open], rosters, pinned)
 
         codes = pair_codes(*in_works(works, (found.documents, found.abstracts)))
         sources = _best_of_each(codes, edges.evidence, is_open.astype(np.int8) + is_pinned)
@@ -62,7 +62,7 @@ class Contest:
         takes_many = (claims[graph.documents] > 1) | many_abstracts
 
         rest = np.flatnonzero((bars == Bar.NONE) & ~is_pinned)
-        is_listed, is_notice = listings_and_notices(graph, evidence, takes_many, rosters)
+        is_listed, is_notice = Reprints(graph, evidence, rosters).listings_and_notices(takes_many)
         bars[rest] = np.select([is_listed[rest], is_notice[rest]], [Bar.REPRINT, Bar.BOILERPLATE])
         return cls(works, graph, sources, evidence, bars, is_pinned, is_claimed, takes_many)
 
@@ -87,7 +87,7 @@ def _first_bars(graph: Graph, evidence: Array, rosters: Rosters) -> Array:
     is_placeholder = (
         rosters[0].has(Trait.PLACEHOLDER)[graph.documents] | rosters[1].has(Trait.PLACEHOLDER)[graph.abstracts]
     )
-    reasons = [evidence["crosses_groups"] > 0, is_placeholder, corrections(graph, evidence, rosters)]
+    reasons = [evidence["crosses_groups"] > 0, is_placeholder, Reprints(graph, evidence, rosters).corrections()]
     return np.select(reasons, [Bar.OTHER_GROUP, Bar.BOILERPLATE, Bar.REPRINT]).astype(np.uint8)
 
 

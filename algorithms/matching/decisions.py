@@ -7,7 +7,8 @@ import numpy as np
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.assignment import local_selection, optimal_assignment
 from keymatch.algorithms.matching.beliefs import allow_for_swaps, propagate_beliefs
-from keymatch.algorithms.matching.calibration import HOPELESS, Model, calibrate
+from keymatch.algorithms.matching.calibration import Model, calibrate
+from keymatch.algorithms.matching.contenders import HOPELESS
 from keymatch.algorithms.matching.contest import Bar, Contest
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.schemas.settings.match import LinkSettings

@@ -83,6 +83,10 @@ def _leads(items: Array, values: Array, is_rival: Array, edges: Array, best: Arr
         leads[2, at], leads[3, at] = own - rest / (_RIVALS - 2), crowd / _CROWD
 
 
+def rows_of(columns: Columns, rows: slice | Array) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
 def own_features(evidence: Array) -> Columns:
     columns = {name: evidence[name] for name in _AS_IT_IS}
     columns |= {name: np.sqrt(evidence[name]) for name in _BY_ROOT}

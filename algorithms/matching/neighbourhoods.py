@@ -43,14 +43,19 @@ class Neighbourhoods:
         ]
         self._document_masses = self.spread(graph.documents, [self.parts[0]])[0]
 
-    def spread(self, documents: Array, columns: Sequence[Array]) -> Array:
+    def spread(self, documents: Array, columns: Sequence[Array], steps: int = _STEPS) -> Array:
         """Values that start at `documents`, as they end up at each document. Only their ratios have a meaning."""
         masses = np.empty((self.graph.shape[0], len(columns)), np.float32)
         for at, column in enumerate(columns):
             masses[:, at] = np.bincount(documents, column, len(masses))
-        for _ in range(_STEPS):
+        for _ in range(steps):
             masses = self._back @ (self._outward @ masses)
         return np.ascontiguousarray(masses.T)
+
+    def wide_mean(self, values: Array) -> Array:
+        """For each edge, a mean over the abstracts of a neighbourhood several times the usual size."""
+        sums, masses = self.spread(self.graph.documents, [values * self.parts[1], self.parts[1]], 4 * _STEPS)
+        return (sums / np.maximum(masses, _TINY)).take(self.graph.documents)
 
     def totals(self, documents: Array, columns: Sequence[Array]) -> list[Array]:
         """For each edge, about what each column adds up to in its neighbourhood."""

@@ -51,7 +51,7 @@ _MENTIONS_CORRECTION = (
     rf"\b({_ERRATUM}|(corrects|retracts) the article|(original|published) (article|version|publication|paper))\b"
 )
 _ENDS_OPEN = r"((\.\.\.|…)[\])]?|[,;:\-–(]|\(abstract truncated[^)]*\)\.?|\b(the|a|an|of|and|in|to|with|that))\s*$"
-_ENDS_IN_WORD, _HAS_SENTENCE = r"[0-9a-zà-ѓ]\s*$", r"[a-zà-ѓ]{3}[.!?]\s"
+_ENDS_IN_WORD, _HAS_SENTENCE = r"[a-zà-ѓ]\s*$", r"[a-zà-ѓ]{3}[.!?]\s"
 _TRAILER = r"©|copyright|https?://|www\.|key ?words"
 
 
@@ -66,7 +66,12 @@ def traits_of(records: pa.Table, words: Array) -> Array:
     is_placeholder[is_short] |= _has(heads.filter(is_short), _PLACEHOLDER)
     is_headed = _has(heads, _CORRECTION) | _has(titles, _CORRECTION)
     # A title or a one-line summary needs no full stop.
-    lacks_stop = _has(tails, _ENDS_IN_WORD) & ~_has(tails, _TRAILER) & _has(heads, _HAS_SENTENCE) & (words > 20)
+    lacks_stop = (
+        _has(tails, _ENDS_IN_WORD)
+        & ~_has(tails, _TRAILER)
+        & _has(heads, _HAS_SENTENCE)
+        & (words > _LONGEST_PLACEHOLDER)
+    )
     for trait, flags in (
         (Trait.PLACEHOLDER, is_placeholder),
         (Trait.CORRECTION, is_headed & (words <= _LONGEST_CORRECTION)),

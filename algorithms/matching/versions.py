@@ -22,9 +22,8 @@ _CONTAINED, _SMALLEST_PART = 0.8, 0.3
 _FITS_AS_WELL, _FITS_BOTH_WAYS = 0.6, 0.8
 
 
-def find_works(graph: Graph, evidence: Array, rosters: Rosters, pinned: Pairs) -> Works:
-    """Exact copies need no edges of their own."""
-    scores = evidence["flat_cosine"]
+def find_works(graph: Graph, scores: Array, rosters: Rosters, pinned: Pairs) -> Works:
+    """`scores` are the edges' cosines. Exact copies need no edges of their own."""
     bests = [best_edges(items, count, scores, 1)[:, 0] for items, count in graph.sides()]
     documents, abstracts = (
         _join(rosters[side], _rival_versions(side, graph, scores, bests, rosters), pinned[side]) for side in range(2)

@@ -181,3 +181,28 @@ def test_five_batches_of_scisummnet_end_with_the_links_of_one_match(tmp_path, re
     expected, found = links_in(match(landing)), landing.links()
     print(f"{len(found & expected)} of {len(expected)} links, and {len(found - expected)} others")
     assert len(found & expected) >= 0.99 * max(len(expected), len(found)) > 600
+
+
+def test_a_late_version_joins_its_work_and_changes_no_link(landing):
+    landing.deliver("second", [document(3) | {"id": "d3-again"}], [{"id": "a4-cut", "text": abstract(4)["text"][:250]}])
+    assert landing.ingest()["pass"] == "incremental"
+    assert landing.changes() == []
+    others = {row["document_id"]: row["other_document_ids"] + row["other_abstract_ids"] for row in landing.table("matches")}
+    assert {name: ids for name, ids in others.items() if ids} == {"d3": ["d3-again"], "d4": ["a4-cut"]}
+
+
+def test_a_linked_document_takes_a_late_second_summary(landing):
+    landing.ingest(many_abstracts=True)
+    landing.deliver("second", [], [{"id": "digest", "text": " ".join(document(5)["text"].split()[120:160])}])
+    assert landing.ingest()["pass"] == "incremental"
+    assert landing.changes() == [("added", "d5", "digest")]
+
+
+def test_groups_of_one_link_no_strangers_as_they_arrive(tmp_path):
+    landing = Landing(tmp_path)
+    for name, numbers in (("first", range(40)), ("second", range(40, 50))):
+        documents = [document(number) | {"box": number} for number in numbers]
+        abstracts = [abstract(number if number % 2 else number + 100) | {"box": number} for number in numbers]
+        landing.deliver(name, documents, abstracts)
+        run = landing.ingest(group_by="box")
+    assert (run["pass"], landing.links()) == ("incremental", pairs(range(1, 50, 2)))

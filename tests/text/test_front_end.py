@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from keymatch.algorithms.text.languages import SUPPORTED, detect_languages, language_code
+from keymatch.algorithms.text.languages import corpus_languages, settle_languages, SUPPORTED, detect_languages, language_code
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, stems_of
 from support import tokens_of
 
@@ -126,3 +126,12 @@ def test_languages_are_detected():
 
 def test_language_names():
     assert [language_code(name) for name in ("FR", "fr-CA", "French", "zh_TW", "xx")] == ["fr", "fr", "fr", "zh", None]
+
+
+def test_a_text_too_short_to_tell_takes_the_corpus_language_whose_stop_words_it_has():
+    languages = corpus_languages(["en"] * 900 + ["fr"] * 99 + ["pt", None])
+    assert languages == ["en", "fr"]
+    texts = ["Analyse de la parole et des gestes", "A la carte pricing for the web", "Mars", "Rien"]
+    table = pa.table({"text": texts, "language": [None, None, None, "de"]})
+    assert settle_languages(table, languages).to_pylist() == ["fr", "en", "en", "de"]
+    assert settle_languages(table, ["en"]).to_pylist() == ["en", "en", "en", "de"]

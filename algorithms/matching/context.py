@@ -1,0 +1,96 @@
+"""An edge as the second network sees it: where it stands between the decoys and the likely links around it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.beliefs import propagate_beliefs
+from keymatch.algorithms.matching.contenders import Contenders
+from keymatch.algorithms.matching.features import Columns
+from keymatch.algorithms.matching.neighbourhoods import Sample
+from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.shares import Shares, estimate_shares
+
+_LARGEST_ODDS = np.float32(15)  # in logs, as an input
+# What is compared with the neighbourhood, and its usual variance, for neighbourhoods that are too small to tell.
+# How much the likely links reword shows here, and so sets what a missing word costs.
+_COMPARED = {"odds": 3.0, "log_likelihood": 0.05, "log_flat_cosine": 0.06, "idf_found": 0.006, "pair_likelihood": 0.03}
+_PASSED_ON = (
+    *("odds", "log_likelihood", "log_flat_cosine", "log_cosine", "abstract_words", "document_words"),
+    *("few_texts", "takes_many"),
+    *(f"{side}_{name}" for side in SIDES for name in ("log_likelihood_lead_over_rest", "few_rivals")),
+)
+NEEDED = tuple(dict.fromkeys((*_COMPARED, *_PASSED_ON)))  # of the first network's inputs, and its "odds"
+
+
+class Context(NamedTuple):
+    columns: Columns
+    odds: Array  # the first network's, with what is known from outside the texts
+    prior: Array
+    shares: Shares
+
+
+def context_of(contenders: Contenders, edges: Columns, decoys: Columns) -> Context:
+    """`edges` and `decoys` have the NEEDED columns."""
+    graph, neighbourhoods = contenders.graph, contenders.neighbourhoods
+    odds = edges["odds"] + contenders.known_odds
+    shares = estimate_shares(
+        neighbourhoods,
+        (edges["document_words"], edges["abstract_words"]),
+        contenders.takes_many,
+        lambda prior: propagate_beliefs(graph, odds + prior, rounds=3),
+    )
+    prior = shares.prior(contenders.takes_many)
+    chances = propagate_beliefs(graph, odds + prior).astype(np.float32)
+    edges, decoys = (one | {"odds": np.clip(one["odds"], -_LARGEST_ODDS, _LARGEST_ODDS)} for one in (edges, decoys))
+    columns = {name: edges[name] for name in _PASSED_ON} | {"prior": prior}
+    for side, rivals in zip(SIDES, graph.rivals(odds), strict=True):
+        columns[f"{side}_rival_odds"] = np.append(edges["odds"], -_LARGEST_ODDS)[rivals]
+    columns |= _circumstances(contenders, shares, chances) | _comparisons(contenders, edges, decoys, chances)
+    return Context(columns, odds, prior, shares)
+
+
+def wide_share(contenders: Contenders, shares: Shares, chances: Array) -> Array:
+    """The share of the smaller side that has a partner, far around each edge."""
+    abstracts = contenders.graph.abstracts
+    of_abstracts = contenders.neighbourhoods.wide_mean(np.bincount(abstracts, chances)[abstracts])
+    return of_abstracts * np.maximum(shares.documents / shares.abstracts, 1)
+
+
+def _circumstances(contenders: Contenders, shares: Shares, chances: Array) -> Columns:
+    neighbourhoods, is_claimed, takes_many = contenders.neighbourhoods, contenders.is_claimed, contenders.takes_many
+    claims_upheld = np.zeros(len(chances), np.float32)
+    if is_claimed.any():
+        upheld, claims = neighbourhoods.totals(neighbourhoods.graph.documents, [chances * is_claimed, is_claimed])
+        claims_upheld = is_claimed * (upheld + 1) / (claims + 2)
+    return {
+        "imbalance": np.log(shares.documents / shares.abstracts),
+        "wide_share": np.log(wide_share(contenders, shares, chances) + 0.01),
+        "few_items": 1 / np.sqrt(np.minimum(*neighbourhoods.sizes)),
+        "group_odds": contenders.group_odds,
+        "is_claimed": is_claimed,
+        "claims_upheld": claims_upheld,
+        "many_is_usual": neighbourhoods.wide_mean(takes_many) if takes_many.any() else takes_many,
+    }
+
+
+def _comparisons(contenders: Contenders, edges: Columns, decoys: Columns, chances: Array) -> Columns:
+    """In standard deviations, shrunk towards 0 where there is little to compare with."""
+    neighbourhoods, lengths, columns = contenders.neighbourhoods, edges["abstract_words"], {}
+    documents, at_decoys = neighbourhoods.graph.documents, contenders.judged.graph.documents[contenders.decoys]
+    links, bests = (Sample(neighbourhoods, documents, own, lengths, lengths) for own in (chances, contenders.best_ends))
+    nulls = Sample(neighbourhoods, at_decoys, np.ones(len(at_decoys), np.float32), decoys["abstract_words"], lengths)
+    for kind, sample, observed in (("links", links, edges), ("decoys", nulls, decoys)):
+        columns[f"{kind}_trust"] = trust = sample.sizes / (sample.sizes + 3)
+        for (name, usual), (mean, variance) in zip(
+            _COMPARED.items(), sample.moments([observed[name] for name in _COMPARED]), strict=True
+        ):
+            scale = trust / np.sqrt(trust * variance + (1.2 - trust) * usual)
+            columns[f"{name}_against_{kind}"] = (edges[name] - mean) * scale
+            if name == "odds":
+                columns[f"{kind}_odds"], columns[f"{kind}_spread"] = trust * mean, trust * np.sqrt(variance)
+            if sample is nulls:
+                # Next to 0 where no item has a partner, whatever the first network makes of this kind of text.
+                columns[f"{name}_of_best_against_decoys"] = (bests.means(edges[name]) - mean) * scale
+    return columns
