@@ -34,7 +34,7 @@ from keymatch.algorithms.threads import cores
 FITTED = Path(__file__).parents[1] / "algorithms/matching/fitted.json"
 HIDDEN, EDGES_PER_STEP, LEARNING_RATE = (48, 24), 6000, 0.008
 FIRST, SECOND = {"epochs": 32, "decay": 0.05}, {"epochs": 20, "decay": 0.12}
-DERIVED_WEIGHT, DISJOINT_WEIGHT, SEED = 0.4, 5, 0
+DERIVED_WEIGHT, DISJOINT_WEIGHT, SEED = 0.4, 3, 0
 
 
 class Examples:
@@ -85,7 +85,7 @@ class Examples:
         judged = first_opinions(self.contenders, first)
         for columns, own in zip(judged, (self.trial_of, self.decoy_trial_of), strict=True):
             columns["odds"] = (columns["odds"] * scales[own] + shifts[own]).astype(np.float32)
-        columns, odds, prior, _ = context_of(self.contenders, *judged)
+        columns, odds, prior = context_of(self.contenders, *judged)
         return Model(first, self.train(columns, odds + prior, trials, random, **SECOND))
 
     def train(self, columns, offsets, trials, random, epochs, decay):

@@ -304,6 +304,10 @@ def trials_of(path, family):
             count = repeats * (1 if task.is_derived else 3)
             fitting += [random_trial(task, family, size, random, at >= count) for at in range(count + (count + 2) // 4)]
         if not task.is_derived:
+            # Siblings are rare, so only large runs show how they differ from a few true pairs.
+            for orphans in (1, 1, 1, 1, 1, 1, 0.97, 0.95, 0.93, 0.9, 0.85):
+                sides = halves(random.permutation(len(task.bodies))[: min(len(task.bodies) // 2 * 2, 2000)], orphans)
+                fitting.append(trial_of(task, family, *sides))
             kind, rows = "papers" if path.parent.name == "pairs" else "summaries", random.permutation(len(task.bodies))
             situations = [("a third orphans", len(rows), 1 / 3), ("disjoint halves", len(rows) // 2 * 2, 1)]
             for size in (size for size in (30, 100, 300, 600, 1000) if size <= len(rows)):

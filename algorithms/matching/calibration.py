@@ -12,14 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.beliefs import propagate_beliefs
 from keymatch.algorithms.matching.contenders import HOPELESS, Contenders, JudgedEdges
-from keymatch.algorithms.matching.context import NEEDED, context_of, wide_share
+from keymatch.algorithms.matching.context import NEEDED, context_of
 from keymatch.algorithms.matching.features import Columns, rows_of
 from keymatch.algorithms.matching.network import Network
-from keymatch.algorithms.matching.shares import Shares
 
-_SIBLING_SHARE = 0.05
 _EDGES_AT_ONCE = 1 << 13  # few enough for the processor's cache
 
 
@@ -40,26 +37,14 @@ def calibrate(edges: JudgedEdges, complete: bool, model: Model | None = None) ->
     if not len(edges.graph):
         return np.zeros(0)
     model, contenders = model or fitted_model(), Contenders(edges)
-    columns, odds, prior, shares = context_of(contenders, *first_opinions(contenders, model.first))
+    columns, odds, prior = context_of(contenders, *first_opinions(contenders, model.first))
     odds += np.concatenate([model.second(rows_of(columns, part)) for part in _parts(len(odds))])
     if complete:
         prior = np.maximum(prior, np.log(np.minimum(*contenders.neighbourhoods.sizes) + 1) + 2)
-    else:
-        odds += _doubt_of_overlap(contenders, odds + prior, shares)
     # The other edges keep their order, for the sake of runners-up.
     log_odds = HOPELESS + contenders.similarities.overall.astype(np.float64)
     log_odds[contenders.edges] = np.maximum(odds + prior, log_odds[contenders.edges])
     return np.where(edges.evidence["crosses_groups"] > 0, -np.inf, log_odds)
-
-
-def _doubt_of_overlap(contenders: Contenders, log_odds: Array, shares: Shares) -> Array:
-    """Sibling papers look like true pairs, so even unrelated collections seem to overlap a little.
-
-    Where a large run shows no more than that, its links lose up to nine tenths of their odds.
-    """
-    share = wide_share(contenders, shares, propagate_beliefs(contenders.graph, log_odds))
-    sizes = np.minimum(*contenders.neighbourhoods.sizes)
-    return np.log(np.maximum(1 - (_SIBLING_SHARE / (share + 1e-6)) ** 2, 0.1)) * sizes / (sizes + 1 / _SIBLING_SHARE)
 
 
 def first_opinions(contenders: Contenders, network: Network) -> list[Columns]:

@@ -18,7 +18,7 @@ _LARGEST_ODDS = np.float32(15)  # in logs, as an input
 _COMPARED = {"odds": 3.0, "log_likelihood": 0.05, "log_flat_cosine": 0.06, "idf_found": 0.006, "pair_likelihood": 0.03}
 _PASSED_ON = (
     *("odds", "log_likelihood", "log_flat_cosine", "log_cosine", "abstract_words", "document_words"),
-    *("few_texts", "takes_many"),
+    *("idf_found", "pairs_found", "rare_missing", "repeats_missing", "few_texts", "takes_many"),
     *(f"{side}_{name}" for side in SIDES for name in ("log_likelihood_lead_over_rest", "few_rivals")),
 )
 NEEDED = tuple(dict.fromkeys((*_COMPARED, *_PASSED_ON)))  # of the first network's inputs, and its "odds"
@@ -28,7 +28,6 @@ class Context(NamedTuple):
     columns: Columns
     odds: Array  # the first network's, with what is known from outside the texts
     prior: Array
-    shares: Shares
 
 
 def context_of(contenders: Contenders, edges: Columns, decoys: Columns) -> Context:
@@ -48,25 +47,21 @@ def context_of(contenders: Contenders, edges: Columns, decoys: Columns) -> Conte
     for side, rivals in zip(SIDES, graph.rivals(odds), strict=True):
         columns[f"{side}_rival_odds"] = np.append(edges["odds"], -_LARGEST_ODDS)[rivals]
     columns |= _circumstances(contenders, shares, chances) | _comparisons(contenders, edges, decoys, chances)
-    return Context(columns, odds, prior, shares)
-
-
-def wide_share(contenders: Contenders, shares: Shares, chances: Array) -> Array:
-    """The share of the smaller side that has a partner, far around each edge."""
-    abstracts = contenders.graph.abstracts
-    of_abstracts = contenders.neighbourhoods.wide_mean(np.bincount(abstracts, chances)[abstracts])
-    return of_abstracts * np.maximum(shares.documents / shares.abstracts, 1)
+    return Context(columns, odds, prior)
 
 
 def _circumstances(contenders: Contenders, shares: Shares, chances: Array) -> Columns:
     neighbourhoods, is_claimed, takes_many = contenders.neighbourhoods, contenders.is_claimed, contenders.takes_many
+    abstracts, imbalance = contenders.graph.abstracts, shares.documents / shares.abstracts
+    # A few siblings do not make two collections related, which only a wide view shows.
+    wide_share = neighbourhoods.wide_mean(np.bincount(abstracts, chances)[abstracts]) * np.maximum(imbalance, 1)
     claims_upheld = np.zeros(len(chances), np.float32)
     if is_claimed.any():
         upheld, claims = neighbourhoods.totals(neighbourhoods.graph.documents, [chances * is_claimed, is_claimed])
         claims_upheld = is_claimed * (upheld + 1) / (claims + 2)
     return {
-        "imbalance": np.log(shares.documents / shares.abstracts),
-        "wide_share": np.log(wide_share(contenders, shares, chances) + 0.01),
+        "imbalance": np.log(imbalance),
+        "wide_share": np.log(wide_share + 0.01),
         "few_items": 1 / np.sqrt(np.minimum(*neighbourhoods.sizes)),
         "group_odds": contenders.group_odds,
         "is_claimed": is_claimed,
@@ -88,8 +83,8 @@ def _comparisons(contenders: Contenders, edges: Columns, decoys: Columns, chance
         ):
             scale = trust / np.sqrt(trust * variance + (1.2 - trust) * usual)
             columns[f"{name}_against_{kind}"] = (edges[name] - mean) * scale
-            if name == "odds":
-                columns[f"{kind}_odds"], columns[f"{kind}_spread"] = trust * mean, trust * np.sqrt(variance)
+            if name in ("odds", "idf_found"):
+                columns[f"{kind}_{name}"], columns[f"{kind}_{name}_spread"] = trust * mean, trust * np.sqrt(variance)
             if sample is nulls:
                 # Next to 0 where no item has a partner, whatever the first network makes of this kind of text.
                 columns[f"{name}_of_best_against_decoys"] = (bests.means(edges[name]) - mean) * scale

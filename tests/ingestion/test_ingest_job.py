@@ -187,7 +187,9 @@ def test_a_late_version_joins_its_work_and_changes_no_link(landing):
     landing.deliver("second", [document(3) | {"id": "d3-again"}], [{"id": "a4-cut", "text": abstract(4)["text"][:250]}])
     assert landing.ingest()["pass"] == "incremental"
     assert landing.changes() == []
-    others = {row["document_id"]: row["other_document_ids"] + row["other_abstract_ids"] for row in landing.table("matches")}
+    others = {
+        row["document_id"]: row["other_document_ids"] + row["other_abstract_ids"] for row in landing.table("matches")
+    }
     assert {name: ids for name, ids in others.items() if ids} == {"d3": ["d3-again"], "d4": ["a4-cut"]}
 
 

@@ -6,7 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from keymatch.algorithms.text.languages import corpus_languages, settle_languages, SUPPORTED, detect_languages, language_code
+from keymatch.algorithms.text.languages import (
+    SUPPORTED,
+    corpus_languages,
+    detect_languages,
+    language_code,
+    settle_languages,
+)
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, stems_of
 from support import tokens_of
 
