@@ -248,7 +248,7 @@ def random_trial(task, family, size, random, is_audit=False):
 
 def random_claims(documents, abstracts, random):
     """Each abstract is claimed: for its own document if that is there, except for a few, and else for a spare one."""
-    place_of, moved = {row: place for place, row in enumerate(documents)}, random.choice([0, 0.02, 0.1])
+    place_of, moved = {row: place for place, row in enumerate(documents)}, random.choice([0, 0, 0.02, 0.1])
     own = np.array([place_of.get(row, -1) if random.random() >= moved else -1 for row in abstracts])
     spare = random.permutation(np.setdiff1d(np.arange(len(documents)), own))
     own[own < 0] = np.resize(spare if len(spare) else np.arange(len(documents)), (own < 0).sum())
@@ -265,7 +265,7 @@ def with_near_misses(trial, random):
         edges.abstracts, len(trial.abstracts), np.where(is_open, edges.evidence["flat_cosine"], -np.inf), 1
     )[abstracts, 0]
     is_moved = (trial.documents[documents] != trial.abstracts[abstracts]) & (best >= 0)
-    is_moved &= random.random(len(best)) < random.uniform(0, 0.8)
+    is_moved &= random.random(len(best)) < 0.8 * random.random() ** 4
     # That document gives up its other wrong claims, so that it does not seem to take several summaries.
     documents = np.where(is_moved, np.append(edges.documents, 0)[best], documents)
     is_kept = (

@@ -11,8 +11,8 @@ from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.matching.traits import Trait
 
-_VERBATIM, _NEARLY_VERBATIM = 0.9, 0.6  # shares of the abstract's pairs
-_FOREIGN_VERBATIM = 0.5  # share of its stems
+_VERBATIM, _NEARLY_VERBATIM, _FOREIGN_VERBATIM = 0.9, 0.6, 0.08  # shares of the abstract's pairs
+_MUCH = 0.5  # share of its stems
 _FEWEST_WORDS, _PARAGRAPH_WORDS, _TITLE_WORDS = 15, 25, 12  # content words
 _TAKEN_UP = 0.35  # share of the abstract's rare words that the rest of the document uses
 _USUAL = 0.25  # share of a run's abstracts
@@ -30,7 +30,7 @@ class Reprints:
 
     def __init__(self, graph: Graph, evidence: Array, rosters: Rosters) -> None:
         self._all, self._rosters = graph, rosters
-        self._edges = np.flatnonzero(evidence["idf_found"] + evidence["letters_found"] >= _FOREIGN_VERBATIM)
+        self._edges = np.flatnonzero(evidence["stems_found"] >= _MUCH)
         self._graph, self._evidence = graph.take(self._edges), evidence.take(self._edges)
         self._is_reprint = (self._evidence["pairs_found"] >= _VERBATIM) & (
             self._evidence["abstract_words"] >= _FEWEST_WORDS
@@ -65,7 +65,7 @@ class Reprints:
         is_bare &= ~is_listed
 
         # A search shows only some of the documents that carry a notice; the frequency of its words shows all.
-        is_widespread = evidence["rarest_found"] * np.maximum(3, np.exp(evidence["log_population"]) / 100) <= 1.001
+        is_widespread = evidence["rarest_found"] * np.maximum(3, np.exp(evidence["log_population"]) / 1000) <= 1.001
         is_carried = is_widespread & ((is_bare & is_odd) | self._is_foreign_reprint())
         is_notice = (self._at_abstract(is_bare) >= 2) | (self._at_abstract(is_carried) > 0)
         # Documents that quote a paper do not make its abstract a notice.
@@ -77,7 +77,12 @@ class Reprints:
         """In a document of another language the same words have other stems, so a reprint shows only in part."""
         documents, abstracts = (string_keys(roster.table["language"]) for roster in self._rosters)
         differ = documents[self._graph.documents] != abstracts[self._graph.abstracts]
-        return differ & ~self._is_taken_up & (self._evidence["abstract_words"] >= _FEWEST_WORDS)
+        return (
+            differ
+            & ~self._is_taken_up
+            & (self._evidence["pairs_found"] >= _FOREIGN_VERBATIM)
+            & (self._evidence["abstract_words"] >= _FEWEST_WORDS)
+        )
 
     def _is_usual(self, flags: Array) -> bool:
         """In a collection of extracts, or of abstracts against abstracts, a reprint is what a true pair looks like."""

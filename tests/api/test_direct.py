@@ -81,12 +81,14 @@ def untidy_pairs(seed):
 def test_matches(seed, settings):
     tables = assert_same_tables(keymatch.match, *untidy_pairs(seed), **settings)
     assert len(tables["matches"]) > 20
-    assert "duplicate" in tables["unmatched"]["reason"].to_pylist()
+    assert "other_version" in tables["unmatched"]["reason"].to_pylist()
 
 
 def test_audits():
     links = [("d001", "a001"), ("d002", "a004"), ("copy", "a003"), ("stop", "twin"), ("d009", None)]
-    assert len(assert_same_tables(keymatch.audit, *untidy_pairs(0), links=links)["audit"]) == 4
+    assert (
+        len(assert_same_tables(keymatch.audit, *untidy_pairs(0), links=links)["audit"]) == 6
+    )  # with the blank abstract
     assert len(assert_same_tables(keymatch.audit, UNSPACED, UNSPACED[::-1])["audit"]) == len(UNSPACED)
 
 

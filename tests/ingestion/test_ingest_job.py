@@ -90,12 +90,12 @@ def test_a_changed_text_replaces_the_old_and_a_growing_file_undoes_nothing(landi
     assert state_of(landing.store)[0]["d1"] == document(50)["text"]
 
 
-def test_copies_withhold_a_link_until_one_is_left(landing):
+def test_of_exact_copies_the_lowest_id_has_the_link(landing):
     landing.deliver("second", [document(3) | {"id": "copy"}])
     landing.ingest()
-    assert landing.changes() == [("removed", "d3", "a3")]
+    assert landing.changes() == [("removed", "d3", "a3"), ("added", "copy", "a3")]
     landing.ingest(delete=["document=copy"])
-    assert landing.changes() == [("added", "d3", "a3")]
+    assert landing.changes() == [("removed", "copy", "a3"), ("added", "d3", "a3")]
 
 
 def test_pinned_and_forbidden_pairs_are_kept_until_forgotten(landing):

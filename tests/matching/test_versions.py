@@ -156,6 +156,16 @@ def test_a_cover_notice_stored_as_an_abstract_is_no_link(covered):
     ]
 
 
+def test_a_cover_notice_is_found_on_documents_in_another_language():
+    cover = records("abstracts.jsonl")[4]["text"] + " " + records("abstracts.jsonl")[7]["text"]
+    documents = [{"id": name, "text": f"{cover}\n\n{text}", "lang": "fr"} for name, text in DOCUMENTS.items()]
+    abstracts = [{"id": name, "text": text, "lang": "fr"} for name, text in without(ABSTRACTS, NAME).items()]
+    rows = keymatch.audit(documents, [*abstracts, {"id": NAME, "text": cover, "lang": "en"}]).to_pylist()
+    assert [(row["abstract_id"], row["flags"]) for row in rows if row["verdict"] != "confirmed"] == [
+        (NAME, ["boilerplate"])
+    ]
+
+
 @pytest.mark.parametrize("kind", ["same text", "own abstract first", "extract"])
 def test_collections_whose_true_pairs_are_reprints(kind):
     documents, abstracts = {

@@ -7,6 +7,7 @@ import shlex
 import shutil
 
 import pytest
+from synthetic import make_subject
 
 from keymatch.cli import main
 from support import EXAMPLES, rows_of, write_jsonl
@@ -225,3 +226,17 @@ def test_a_narrow_window_does_not_scroll_sideways_and_the_theme_is_kept(out, vis
     page.click("#theme")
     page.reload()
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def test_with_many_abstracts_accepting_one_summary_keeps_the_documents_others(visit, tmp_path):
+    documents, abstracts = make_subject(12)
+    halves = {f"{name}-{part}": text[200 * part :][:200] for name, text in abstracts.items() for part in (0, 1)}
+    inputs = [
+        write_jsonl(tmp_path / f"{name}.jsonl", [{"id": key, "text": text} for key, text in side.items()])
+        for name, side in (("documents", documents), ("abstracts", halves))
+    ]
+    assert main(["match", *inputs, "-o", str(tmp_path / "out"), "--many-abstracts", "--language=en"]) == 0
+    page, _ = visit(tmp_path / "out", "--only", "0003")
+    press(page, "aa")
+    assert "--many-abstracts" in save(page, tmp_path)
+    assert pairs_in(tmp_path / "pinned.csv") == {("0003", "0003-0"), ("0003", "0003-1")}
