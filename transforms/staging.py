@@ -1,9 +1,11 @@
 """Bulk data passes between stages as files; Beam's elements only refer to them."""
 
+import functools
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
+from keymatch import algorithms, transforms
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.transforms import files
 
@@ -20,6 +23,14 @@ _CLAIM = "owner"
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
+@functools.cache
+def code_digest() -> str:
+    """Of the code and the fitted models, so that no result is taken from another version of them."""
+    folders = (Path(package.__path__[0]) for package in (algorithms, transforms))
+    paths = (path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".json"))
+    return hashlib.blake2b(b"".join(path.read_bytes() for path in paths), digest_size=12).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 
 from keymatch.transforms import files
-from keymatch.transforms.staging import Result, Staged, Workspace, digest
+from keymatch.transforms.staging import Result, Staged, Workspace, code_digest, digest
 
 VERSION = version("keymatch")
 # Each record carries `stage` and `event` ("started", "finished" or "resumed").
@@ -49,7 +49,7 @@ def _run(
 ) -> Iterator[Staged]:
     started = time.time()
     element, arguments = _in_order(element), {name: _in_order(value) for name, value in arguments.items()}
-    name = digest(VERSION, work.__module__, work.__name__, element, sorted(arguments.items()))
+    name = digest(code_digest(), work.__module__, work.__name__, element, sorted(arguments.items()))
     receipt = FileSystems.join(workspace.scratch, f"{name}.json")
     if FileSystems.exists(receipt):
         results = [Staged(workspace, **fields) for fields in json.loads(files.read_bytes(receipt))]

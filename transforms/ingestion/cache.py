@@ -4,14 +4,12 @@ import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
-from keymatch import algorithms, transforms
 from keymatch.transforms import files
 from keymatch.transforms.ingestion import durable
 from keymatch.transforms.ingestion.store import Store
-from keymatch.transforms.staging import Staged, Workspace, digest
+from keymatch.transforms.staging import Staged, Workspace, code_digest, digest
 
 _TEXT_LIBRARIES = "nltk", "PyStemmer", "stopwordsiso", "SudachiPy", "sudachidict-small", "rjieba"
 
@@ -20,13 +18,11 @@ Entry = dict[str, Any]  # "name", "facts" and "files"
 
 def tag_of(*settings: object) -> str:
     """Changes with all that cached results depend on."""
-    folders = (Path(package.__path__[0]) for package in (algorithms, transforms))
-    code = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
     versions = {}
     for library in _TEXT_LIBRARIES:
         with contextlib.suppress(metadata.PackageNotFoundError):
             versions[library] = metadata.version(library)
-    return digest(code, versions, settings)
+    return digest(code_digest(), versions, settings)
 
 
 @dataclass(frozen=True)
