@@ -136,7 +136,7 @@ class Examples:
 
 def edges_of(trial):
     """The edges that calibration sees, and which of them are right."""
-    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links.many_abstracts)
+    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links)
     places, judged = contest.judged()
     is_right = trial.documents[trial.edges.documents] == trial.abstracts[trial.edges.abstracts]
     return judged, np.bincount(contest.find((trial.edges.documents, trial.edges.abstracts)), is_right)[places] > 0
@@ -169,7 +169,7 @@ def weight_of(trial):
 
 
 def judge(trial, model):
-    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links.many_abstracts)
+    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links)
     decisions = decide(contest, contest.evidence["word_likelihood"], trial.links, model=model)
     links, confidences = trial.edges.take(contest.sources[decisions.links]), decisions.confidences[decisions.links]
     is_wrong, pairs = (

@@ -133,20 +133,21 @@ def reprints():
 
 
 def summaries():
+    """Each third of an abstract is a summary. For `match`, 30 documents and 30 abstracts have no partner."""
     for name in PAPERS:
-        documents, abstracts = sample(name, 130, 30)
-        thirds = {
-            f"{key}#{at}": " ".join(part)
-            for key, text in abstracts.items()
-            if len(sentences(text)) >= 3
-            for at, part in enumerate(np.array_split(sentences(text), 3))
-        }
+        documents, abstracts = sample(name, 100, 30)
+        parts = {key: np.array_split(sentences(text), 3) for key, text in abstracts.items()}
+        thirds = {f"{key}#{at}": " ".join(own[at]) for key, own in parts.items() if len(own[2]) for at in range(3)}
         claims = [(key.split("#")[0], key) for key in thirds if key.split("#")[0] in documents]
+        claimed = [
+            {key: texts[key] for key in keys}
+            for texts, keys in zip((documents, thirds), zip(*claims, strict=True), strict=True)
+        ]
         links = keymatch.match(documents, thirds, many_abstracts=True).to_pylist()
         links = [row | {"abstract_id": row["abstract_id"].split("#")[0]} for row in links]
         yield (
             name,
-            f"audit: {verdicts(keymatch.audit(documents, thirds, links=claims).to_pylist())}",
+            f"audit: {verdicts(keymatch.audit(*claimed, links=claims).to_pylist())}",
             f"match: {errors(links, len(claims))}",
         )
 

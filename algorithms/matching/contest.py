@@ -15,6 +15,7 @@ from keymatch.algorithms.matching.reprints import Reprints
 from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.matching.traits import Trait
 from keymatch.algorithms.matching.versions import Works, find_works
+from keymatch.schemas.settings.match import LinkSettings
 
 
 class Bar(enum.IntEnum):
@@ -40,17 +41,18 @@ class Contest:
     takes_many: Array  # its document may have several abstracts
 
     @classmethod
-    def of(cls, edges: Edges, rosters: Rosters, constraints: Constraints, many_abstracts: bool) -> "Contest":
+    def of(cls, edges: Edges, rosters: Rosters, constraints: Constraints, links: LinkSettings) -> "Contest":
         """`edges` are sorted as a Graph's, and hold all pinned and claimed pairs."""
-        found, pinned = (
-            Graph(edges.documents, edges.abstracts, (len(rosters[0]), len(rosters[1]))),
-            pairs_of(constraints.pinned),
-        )
+        found = Graph(edges.documents, edges.abstracts, (len(rosters[0]), len(rosters[1])))
+        pinned = pairs_of(constraints.pinned)
         is_pinned = np.zeros(len(found), np.bool_)
         is_pinned[found.find(*pinned)] = True
         bars = _first_bars(found, edges.evidence, rosters) * ~is_pinned
         is_open = bars == Bar.NONE
-        works = find_works(found.take(is_open), edges.evidence["flat_cosine"][is_open], rosters, pinned)
+        # Where each text is known to have a partner of its own, texts that are only alike are siblings.
+        is_one_to_one = links.complete and rosters[0].is_searched.sum() == rosters[1].is_searched.sum()
+        compared = is_open & (not is_one_to_one)
+        works = find_works(found.take(compared), edges.evidence["flat_cosine"][compared], rosters, pinned)
 
         codes = pair_codes(*in_works(works, (found.documents, found.abstracts)))
         sources = _best_of_each(codes, edges.evidence, is_open.astype(np.int8) + is_pinned)
@@ -59,10 +61,10 @@ class Contest:
         bars, is_pinned, is_claimed = bars[sources], is_pinned[sources], np.zeros(len(graph), np.bool_)
         is_claimed[graph.find(*in_works(works, pairs_of(constraints.claimed)))] = True
         claims = np.bincount(graph.documents, is_claimed & (bars == Bar.NONE), graph.shape[0])
-        takes_many = (claims[graph.documents] > 1) | many_abstracts
+        takes_many = (claims[graph.documents] > 1) | links.many_abstracts
 
         rest = np.flatnonzero((bars == Bar.NONE) & ~is_pinned)
-        is_listed, is_notice = Reprints(graph, evidence, rosters).listings_and_notices(takes_many)
+        is_listed, is_notice = Reprints(graph, evidence, rosters, bars == Bar.REPRINT).listings_and_notices(takes_many)
         bars[rest] = np.select([is_listed[rest], is_notice[rest]], [Bar.REPRINT, Bar.BOILERPLATE])
         return cls(works, graph, sources, evidence, bars, is_pinned, is_claimed, takes_many)
 

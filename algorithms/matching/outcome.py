@@ -42,7 +42,7 @@ def choose_matching(
 
     An audit passes the claims that are `unchecked`.
     """
-    contest = Contest.of(edges, rosters, constraints, settings.many_abstracts)
+    contest = Contest.of(edges, rosters, constraints, settings)
     scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
     decisions = decide(contest, scores[contest.sources], settings, by_paper)
     explain = Explanations(edges, shared_concepts, contest, decisions, rosters)

@@ -28,9 +28,9 @@ def is_whole_document(evidence: Array) -> Array:
 class Reprints:
     """Only the edges that share much of the abstract can be reprints, or the paper that a reprint quotes."""
 
-    def __init__(self, graph: Graph, evidence: Array, rosters: Rosters) -> None:
+    def __init__(self, graph: Graph, evidence: Array, rosters: Rosters, is_erratum: Array | bool = False) -> None:
         self._all, self._rosters = graph, rosters
-        self._edges = np.flatnonzero(evidence["stems_found"] >= _MUCH)
+        self._edges = np.flatnonzero((evidence["stems_found"] >= _MUCH) & np.logical_not(is_erratum))
         self._graph, self._evidence = graph.take(self._edges), evidence.take(self._edges)
         self._is_reprint = (self._evidence["pairs_found"] >= _VERBATIM) & (
             self._evidence["abstract_words"] >= _FEWEST_WORDS

@@ -72,6 +72,14 @@ def test_siblings_that_share_most_of_their_text_stay_apart():
     ]
 
 
+def test_with_complete_and_equal_sides_like_texts_each_get_a_partner():
+    more = [{"twin": edited(texts[NAME], 0.05, 0)} for texts in (DOCUMENTS, ABSTRACTS)]
+    links, unmatched = match(DOCUMENTS | more[0], ABSTRACTS | more[1], complete=True)
+    assert len(links) == 81 and not unmatched
+    links, unmatched = match(DOCUMENTS | more[0], ABSTRACTS, complete=True)
+    assert len(links) == 80 and [row["reason"] for row in unmatched.values()] == ["other_version"]
+
+
 def test_records_made_from_one_template_stay_apart():
     random = np.random.default_rng(0)
     facts = {
