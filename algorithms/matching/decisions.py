@@ -13,7 +13,7 @@ from keymatch.algorithms.matching.contest import Bar, Contest
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.schemas.settings.match import LinkSettings
 
-_NEARLY_EQUAL = 0.95
+_NEARLY_EQUAL, _PARAGRAPH_WORDS = 0.95, 30
 _NEGLIGIBLE = -12  # log odds
 
 
@@ -34,10 +34,9 @@ def decide(
     graph, is_pinned, is_open = contest.graph.exclusive(contest.takes_many), contest.is_pinned, contest.bars == Bar.NONE
     log_odds, (places, judged) = np.full(len(graph), HOPELESS), contest.judged()
     log_odds[places] = calibrate(judged, settings.complete, model)
-    sizes = [(works == np.arange(len(works))).sum() for works in contest.works]
     if by_paper:
         weights = scores
-    elif settings.complete and not settings.many_abstracts and min(sizes) >= _NEARLY_EQUAL * max(sizes):
+    elif settings.complete and not settings.many_abstracts and _is_permutation_of_papers(contest):
         weights = _fit_weights(contest.evidence)
     else:
         weights = _link_weights(log_odds, settings.cut_off)
@@ -53,6 +52,13 @@ def decide(
         is_likely = (confidences >= max(settings.cut_off, 0.5)) & ~graph.touching(chosen)
         chosen = np.sort(np.append(chosen, local_selection(graph, np.where(is_likely, confidences, 0))))
     return Decisions(scores, log_odds, confidences, chosen)
+
+
+def _is_permutation_of_papers(contest: Contest) -> bool:
+    """Whether nearly every item gets a link, and the abstracts are long enough for `_fit_weights`."""
+    sizes = [(works == np.arange(len(works))).sum() for works in contest.works]
+    is_long = contest.evidence["abstract_words"] >= _PARAGRAPH_WORDS
+    return min(sizes) >= _NEARLY_EQUAL * max(sizes) and 2 * is_long.sum() > len(is_long)
 
 
 def _fit_weights(evidence: Array) -> Array:
