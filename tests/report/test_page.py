@@ -90,9 +90,11 @@ def test_two_rounds_of_review_keep_all_decisions(out, visit, tmp_path, monkeypat
 
     for name in ("pinned.csv", "forbidden.csv"):
         (tmp_path / name).unlink()
-    page, _ = visit(out)
+    page, data = visit(out)
     assert not page.inner_text("#notices")
-    find(page, "A-936")
+    # A search for the id would also find entries in which it is a runner-up.
+    place = [ends(item[0]) for item in data["items"]].index(("2024-083", "A-936"))
+    page.click(f"#entry-{place}")
     press(page, "a")
     save(page, tmp_path)
     assert pairs_in(tmp_path / "pinned.csv") == {accepted, ("2024-083", "A-936")}
