@@ -15,6 +15,7 @@ from keymatch.transforms.spreading import Only, Spread
 # Beam copies what a function is given, but not its module's globals.
 seen = []
 meeting = threading.Barrier(3, timeout=20)
+failing = threading.Event()
 
 
 @pytest.fixture(autouse=True)
@@ -82,8 +83,12 @@ def test_elements_are_worked_on_at_once():
 
 def fail_first(number):
     if number == 0:
+        failing.set()
         raise KeyError("the cause")
-    time.sleep(0.2)
+    # The failure must come first, even if a garbage collection holds its thread up.
+    failing.wait(20)
+    for _ in range(10):
+        time.sleep(0.05)
     note(number)
 
 
