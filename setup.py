@@ -6,6 +6,8 @@ FOLDERS = {
     "keymatch": "api",
     "keymatch.pipelines": "pipelines",
     "keymatch.transforms": "transforms",
+    "keymatch.formats": "formats",
+    "keymatch.storage": "storage",
     "keymatch.algorithms": "algorithms",
     "keymatch.schemas": "schemas",
 }

@@ -21,9 +21,9 @@ from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSe
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
-from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
-from keymatch.transforms.reading.elements import ToCorpus
-from keymatch.transforms.staging import Staged, Workspace
+from keymatch.storage.staging import Staged, Workspace
+from keymatch.transforms.corpus import Corpus, ReadCorpus
+from keymatch.transforms.elements import ToCorpus
 
 __all__ = [
     "Audit",

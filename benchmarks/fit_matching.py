@@ -136,7 +136,7 @@ class Examples:
 
 def edges_of(trial):
     """The edges that calibration sees, and which of them are right."""
-    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links)
+    contest = Contest.of(trial.edges, trial.id_indexes, trial.constraints, trial.links)
     places, judged = contest.judged()
     is_right = trial.documents[trial.edges.documents] == trial.abstracts[trial.edges.abstracts]
     return judged, np.bincount(contest.find((trial.edges.documents, trial.edges.abstracts)), is_right)[places] > 0
@@ -145,7 +145,8 @@ def edges_of(trial):
 def true_shares(trial, graph):
     """For each edge, the share of each side that has a partner, in the corpus of the edge's abstract."""
     rows = [
-        own[roster.is_searched] for own, roster in zip((trial.documents, trial.abstracts), trial.rosters, strict=True)
+        own[roster.is_searched]
+        for own, roster in zip((trial.documents, trial.abstracts), trial.id_indexes, strict=True)
     ]
     parts = [[own[(own >= trial.first_other) == is_other] for own in rows] for is_other in (False, True)]
     shares = [
@@ -169,7 +170,7 @@ def weight_of(trial):
 
 
 def judge(trial, model):
-    contest = Contest.of(trial.edges, trial.rosters, trial.constraints, trial.links)
+    contest = Contest.of(trial.edges, trial.id_indexes, trial.constraints, trial.links)
     decisions = decide(contest, contest.evidence["word_likelihood"], trial.links, model=model)
     links, confidences = trial.edges.take(contest.sources[decisions.links]), decisions.confidences[decisions.links]
     is_wrong, pairs = (

@@ -16,7 +16,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from keymatch import cli
-from keymatch.transforms.publishing import read_manifest, read_table
+from keymatch.storage.publishing import read_manifest, read_table
 
 SIDES = "documents", "abstracts"
 

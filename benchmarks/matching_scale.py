@@ -26,9 +26,9 @@ from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges
 from keymatch.schemas.settings.match import LinkSettings
+from keymatch.storage.staging import Result, Staged, Workspace
 from keymatch.transforms.matching.combine import _choose_matching
 from keymatch.transforms.packing import pack
-from keymatch.transforms.staging import Result, Staged, Workspace
 
 COMMON_WORDS, BAND = 300, 200
 CANDIDATES = 10
@@ -103,7 +103,7 @@ def stage_graph(pairs, items, workspace):
         parts.append(Staged.store(workspace, f"part{repeat}", Result(tables)))
     numbers, none = np.arange(1500 * repeats, dtype=np.int32), np.zeros(0, np.int64)
     tables = {"constraints": pack(Constraints(none, none, none))}
-    for side, roster in zip(("documents", "abstracts"), found.rosters, strict=True):
+    for side, roster in zip(("documents", "abstracts"), found.id_indexes, strict=True):
         table = roster.table.take(numbers % 1500).drop_columns(["id", "original", "sketch"])
         # Random sketches, so that the repetitions are no versions of each other.
         sketches = pa.array(random.integers(1, 256, (len(numbers), 128), np.uint8).view("S128").ravel(), pa.binary(128))

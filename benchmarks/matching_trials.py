@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges, pair_codes, pairs_of
+from keymatch.algorithms.matching.id_index import IdIndexes
 from keymatch.algorithms.matching.one_batch import Candidates, Side
-from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
@@ -56,7 +56,7 @@ class Trial:
     family: str
     is_derived: bool
     edges: Edges
-    rosters: Rosters
+    id_indexes: IdIndexes
     constraints: Constraints
     links: LinkSettings
     documents: np.ndarray  # the row of the task that each item comes from
@@ -171,7 +171,7 @@ def trial_of(task, family, documents, abstracts, summaries=None, links=None, gro
         family,
         task.is_derived,
         found.edges()[0],
-        found.rosters,
+        found.id_indexes,
         found.constraints,
         links,
         documents,

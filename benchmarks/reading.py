@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from keymatch.formats.batches import read_batches
+from keymatch.formats.sources import plan_splits
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.transforms.reading.batches import read_batches
-from keymatch.transforms.reading.sources import plan_splits
 
 FORMATS = ("parquet", "jsonl", "csv")
 

@@ -21,8 +21,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from keymatch import cli
-from keymatch.transforms.publishing import read_manifest
-from keymatch.transforms.staging import Workspace
+from keymatch.storage.publishing import read_manifest
+from keymatch.storage.staging import Workspace
 from keymatch.transforms.steps import PROGRESS
 
 FEW = 50

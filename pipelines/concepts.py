@@ -6,11 +6,11 @@ from keymatch.algorithms.text.terms import Stems
 from keymatch.pipelines.running import Job
 from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.storage.staging import Workspace
 from keymatch.transforms.concepts import ExtractConcepts, SampleConcepts
+from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies, ReadFrequencies
-from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
-from keymatch.transforms.reading.tables import ReadWordList
-from keymatch.transforms.staging import Workspace
+from keymatch.transforms.side_tables import ReadWordList
 
 TABLES = ("concepts", "document_frequencies", "rejects")
 

@@ -10,7 +10,8 @@ import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import TestOptions
 
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
+from keymatch.formats.deliveries import Delivery, find_delivery, ids_to_delete
 from keymatch.pipelines.runners import pipeline_options
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import BusyError, InputError, OutputError, StoreError, UsageError
@@ -19,22 +20,20 @@ from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings, 
 from keymatch.schemas.settings.options import flag, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
-from keymatch.transforms import files
-from keymatch.transforms.ingestion import durable
-from keymatch.transforms.ingestion.arrivals import Delivery, find_delivery, ids_to_delete
-from keymatch.transforms.ingestion.cache import Cache, tag_of
+from keymatch.storage import durable, files
+from keymatch.storage.cache import Cache, tag_of
+from keymatch.storage.publishing import read_manifest
+from keymatch.storage.staging import Workspace
+from keymatch.storage.store import Store
+from keymatch.transforms.corpus import ReadCorpus
 from keymatch.transforms.ingestion.commit import Commit, MarkReported
 from keymatch.transforms.ingestion.search import UpdateEdges
 from keymatch.transforms.ingestion.statistics import LONGEST, BySide, UpdateStatistics, cached_batches
-from keymatch.transforms.ingestion.store import Store
 from keymatch.transforms.ingestion.texts import ReviseTexts
 from keymatch.transforms.matching.combine import ChooseMatching
 from keymatch.transforms.matching.concepts import ChooseKeyConcepts
 from keymatch.transforms.matching.roster import TakeRoster
 from keymatch.transforms.matching.search import DescribeAbstracts, SearchInputs
-from keymatch.transforms.publishing import read_manifest
-from keymatch.transforms.reading.corpus import ReadCorpus
-from keymatch.transforms.staging import Workspace
 
 TABLES = ("matches", "changes", "unmatched", "edges", "decisions", "rejects")
 _GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings

@@ -7,14 +7,14 @@ from keymatch.algorithms.text.terms import Ngrams
 from keymatch.pipelines.running import Job
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.storage.staging import Workspace
+from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies
 from keymatch.transforms.matching.combine import ChooseMatching, SearchWider
 from keymatch.transforms.matching.concepts import ChooseKeyConcepts, ExtractKxConcepts
 from keymatch.transforms.matching.roster import TakeRoster
 from keymatch.transforms.matching.search import DescribeAbstracts, SearchCandidates, SearchInputs
 from keymatch.transforms.matching.statistics import CountTerms
-from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
-from keymatch.transforms.staging import Workspace
 
 TABLES = ("matches", "unmatched", "edges", "decisions", "concepts", "document_frequencies", "rejects")
 

@@ -13,9 +13,10 @@ from keymatch.pipelines.runners import is_local_run, new_pipeline, pipeline_opti
 from keymatch.schemas.errors import KeymatchError, OutputError, UsageError
 from keymatch.schemas.settings.options import Settings
 from keymatch.schemas.settings.running import Run
-from keymatch.transforms import files
-from keymatch.transforms.publishing import Publish, check_output, check_owner, read_manifest
-from keymatch.transforms.staging import Workspace
+from keymatch.storage import files
+from keymatch.storage.publishing import check_output, check_owner, read_manifest
+from keymatch.storage.staging import Workspace
+from keymatch.transforms.publishing import Publish
 from keymatch.transforms.steps import PerProcess
 
 

@@ -7,9 +7,9 @@ from keymatch.pipelines.running import Job
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings, search_results
+from keymatch.storage.staging import Workspace
+from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
-from keymatch.transforms.staging import Workspace
 from keymatch.transforms.subtopics import FindDocuments, MineSubtopics, PlanQueries, WriteNtcirRun
 
 TABLES = ("subtopics", "results", "queries", "rejects")

@@ -6,9 +6,9 @@ from keymatch.algorithms.sentences.terms import TermDefinition
 from keymatch.pipelines.running import Job
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
+from keymatch.storage.staging import Workspace
+from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies, ReadFrequencies
-from keymatch.transforms.reading.corpus import Corpus, ReadCorpus
-from keymatch.transforms.staging import Workspace
 from keymatch.transforms.summaries import Summarize
 
 TABLES = ("sentences", "summaries", "terms", "document_frequencies", "rejects")

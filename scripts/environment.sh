@@ -7,7 +7,7 @@ extras=${1:-}
 # A strict editable install links each file, so a new or removed file calls for a new install.
 state=$(cd "$root" && {
   cat setup.py pyproject.toml
-  find api pipelines transforms algorithms schemas -type f -not -path '*/__pycache__/*' | sort
+  find api pipelines transforms formats storage algorithms schemas -type f -not -path '*/__pycache__/*' | sort
 } | cksum)
 
 if [[ ! -d $root/build || $(cat "$venv/installed$extras" 2>/dev/null) != "$state" ]]; then

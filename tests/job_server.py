@@ -9,7 +9,7 @@ import time
 import psutil
 
 from keymatch import cli
-from keymatch.transforms.publishing import read_manifest, read_table
+from keymatch.storage.publishing import read_manifest, read_table
 from support import EXAMPLES, ROOT
 
 MATCH = ["match", str(EXAMPLES / "documents.jsonl"), str(EXAMPLES / "abstracts.jsonl")]

@@ -7,8 +7,8 @@ from pathlib import Path
 from keymatch.pipelines.ingest import ingest
 from keymatch.schemas.settings.running import Run
 from keymatch.schemas.tables.ingest import CATALOG, LINKS
-from keymatch.transforms.ingestion.store import Store
-from keymatch.transforms.publishing import read_table
+from keymatch.storage.publishing import read_table
+from keymatch.storage.store import Store
 from support import write_jsonl
 
 _WORDS = ["".join(random.Random(seed).choices("bdfgklmnprtvz", k=7)) for seed in range(3000)]

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.settings.running import Run
-from keymatch.transforms.publishing import read_table
+from keymatch.storage.publishing import read_table
+from keymatch.storage.staging import Result
 from keymatch.transforms.spreading import Only, Spread
-from keymatch.transforms.staging import Result
 from keymatch.transforms.steps import Step
 
 # A test may set this, to act between the stages.

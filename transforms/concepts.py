@@ -11,10 +11,10 @@ from keymatch.algorithms.concepts.lists import WordLists
 from keymatch.algorithms.concepts.patterns import chunker
 from keymatch.algorithms.concepts.table import concept_counts
 from keymatch.schemas.settings.concepts import ConceptSettings
+from keymatch.storage.staging import Result, Staged, Workspace
+from keymatch.transforms.corpus import load_batch
 from keymatch.transforms.frequencies import load_frequencies
-from keymatch.transforms.reading.corpus import load_batch
 from keymatch.transforms.spreading import Only
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
 _STAGE = "Extracting concepts"

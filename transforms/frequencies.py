@@ -19,10 +19,10 @@ from keymatch.algorithms.text.terms import Ngrams, Stems, Terms
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import DOCUMENT_FREQUENCIES
-from keymatch.transforms import files
-from keymatch.transforms.reading.corpus import load_batch
+from keymatch.storage import files
+from keymatch.storage.staging import Result, Staged, Workspace, read_all, split_rows
+from keymatch.transforms.corpus import load_batch
 from keymatch.transforms.spreading import Spread
-from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
 from keymatch.transforms.steps import PerProcess, Step
 
 STAGE = "Counting document frequencies"

@@ -11,16 +11,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from importlib.metadata import version
 from typing import Any, ClassVar, Generic, TypeVar
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 
-from keymatch.transforms import files
-from keymatch.transforms.staging import Result, Staged, Workspace, code_digest, digest
+from keymatch.storage import files
+from keymatch.storage.staging import Result, Staged, Workspace, code_digest, digest, merge_times
 
-VERSION = version("keymatch")
 # Each record carries `stage` and `event` ("started", "finished" or "resumed").
 PROGRESS = logging.getLogger("keymatch.progress")
 
@@ -88,15 +86,6 @@ def _staged_in(value: Any) -> Iterator[Staged]:
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _staged_in(item)
-
-
-def merge_times(all_times: Iterable[dict[str, tuple[float, float]]]) -> dict[str, tuple[float, float]]:
-    merged: dict[str, tuple[float, float]] = {}
-    for times in all_times:
-        for stage, (start, end) in times.items():
-            first, last = merged.get(stage, (start, end))
-            merged[stage] = min(first, start), max(last, end)
-    return merged
 
 
 class PerProcess(Generic[Loaded]):

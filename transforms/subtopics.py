@@ -14,12 +14,12 @@ from keymatch.algorithms.subtopics.ntcir import run_lines
 from keymatch.algorithms.subtopics.queries import Plan, plan_queries
 from keymatch.schemas.settings.subtopics import NTCIR_RUN, SubtopicSettings
 from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
-from keymatch.transforms import files
+from keymatch.storage import files
+from keymatch.storage.staging import Result, Staged, Workspace, read_all, split_rows
+from keymatch.transforms.corpus import load_batch, load_texts, tokens_in
 from keymatch.transforms.frequencies import load_frequencies
-from keymatch.transforms.reading.corpus import load_batch, load_texts, tokens_in
-from keymatch.transforms.reading.tables import ReadSideTable
+from keymatch.transforms.side_tables import ReadSideTable
 from keymatch.transforms.spreading import Only, Spread
-from keymatch.transforms.staging import Result, Staged, Workspace, read_all, split_rows
 from keymatch.transforms.steps import Step
 
 _FINDING, _MINING = "Finding each query's documents", "Mining subtopics"

@@ -4,9 +4,9 @@ import apache_beam as beam
 
 from keymatch.algorithms.sentences.summaries import summarize, summary_counts
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
+from keymatch.storage.staging import Result, Staged, Workspace
+from keymatch.transforms.corpus import load_batch
 from keymatch.transforms.frequencies import load_frequencies
-from keymatch.transforms.reading.corpus import load_batch
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
 

@@ -111,7 +111,10 @@ def _commonness(stem_keys: Array, frequencies: Frequencies | None) -> tuple[floa
     if frequencies is None or frequencies.documents < 2:
         return 0.0, np.zeros(len(stem_keys), np.float32)
     others = frequencies.documents - 1
-    trust, shares = others / (others + _SMALL_CORPUS), np.maximum(frequencies.holders(stem_keys) - 1, 0) / others
+    trust, shares = (
+        others / (others + _SMALL_CORPUS),
+        np.maximum(frequencies.document_frequencies(stem_keys) - 1, 0) / others,
+    )
     return trust, trust * (np.log(shares + 1 / _RARE) + np.log(_RARE) / 2)
 
 

@@ -52,7 +52,9 @@ class Queries:
 
     def narrow(self, terms: AbstractTerms) -> AbstractTerms:
         """An index leaves out terms that are too common. Making all others seem so keeps it to those asked for."""
-        return dataclasses.replace(terms, holders=np.where(self._keys.find(terms.keys) < 0, np.inf, terms.holders))
+        return dataclasses.replace(
+            terms, in_abstracts=np.where(self._keys.find(terms.keys) < 0, np.inf, terms.in_abstracts)
+        )
 
 
 def merge_edges(found: Edges, kept: Edges, limit: int) -> tuple[Edges, Array]:

@@ -65,7 +65,7 @@ def _augment_all(
     scratch: tuple[Array, ...],
 ) -> None:
     # The dual solution: profit + price ≥ weight on every edge, with equality on chosen ones; 0 for items left out.
-    edge_of, holder_of, profits, prices = state
+    edge_of, document_of, profits, prices = state
     distances, reached_by, seen = scratch
     for root in range(len(edge_of)):
         for edge in range(offsets[root], offsets[root + 1]):
@@ -83,7 +83,7 @@ def _augment_all(
                         seen[seen_count] = abstract
                         seen_count += 1
                     distances[abstract], reached_by[abstract] = further, edge
-                    if holder_of[abstract] < 0:
+                    if document_of[abstract] < 0:
                         shortest, free = further, abstract
                     else:
                         heapq.heappush(queue, (further, abstract))
@@ -92,7 +92,7 @@ def _augment_all(
                 distance, abstract = heapq.heappop(queue)
             if distance >= shortest:
                 break
-            document = holder_of[abstract]
+            document = document_of[abstract]
             if distance + profits[document] < shortest:
                 shortest, quitter, free = distance + max(profits[document], 0.0), document, -1
 
@@ -100,12 +100,12 @@ def _augment_all(
         for abstract in seen[:seen_count]:
             if distances[abstract] < shortest:
                 prices[abstract] += shortest - distances[abstract]
-                profits[holder_of[abstract]] -= shortest - distances[abstract]
+                profits[document_of[abstract]] -= shortest - distances[abstract]
             distances[abstract] = np.inf
         if free < 0 and quitter != root:
             free, edge_of[quitter] = abstracts[edge_of[quitter]], -1
         while free >= 0:
             edge = reached_by[free]
-            holder_of[free] = documents[edge]
+            document_of[free] = documents[edge]
             given_up, edge_of[documents[edge]] = edge_of[documents[edge]], edge
             free = abstracts[given_up] if given_up >= 0 else -1

@@ -26,7 +26,7 @@ def audit_table(explain: Explanations, claimed: Pairs, unchecked: pa.Table) -> p
 
 def _verdicts(explain: Explanations, claimed: Pairs) -> pa.Table:
     """A claim is about works, so it does not matter which version it names."""
-    contest, decisions, (documents, abstracts) = explain.contest, explain.decisions, explain.rosters
+    contest, decisions, (documents, abstracts) = explain.contest, explain.decisions, explain.id_indexes
     works, edges = in_works(contest.works, claimed), contest.find(claimed)
     confidences, bars = decisions.confidences[edges], contest.bars[edges]
     winners = [explain.link_of[side][works[side]] for side in range(2)]
@@ -61,7 +61,7 @@ def _verdicts(explain: Explanations, claimed: Pairs) -> pa.Table:
 
 def _without_verdict(explain: Explanations, unchecked: pa.Table) -> pa.Table:
     """A document that lacks its abstract may still be given one."""
-    works = at(explain.contest.works[0], find_ids(unchecked["document_id"], explain.rosters[0].ids))
+    works = at(explain.contest.works[0], find_ids(unchecked["document_id"], explain.id_indexes[0].ids))
     links, nothing = at(explain.link_of[0], works), pa.array([[]] * len(unchecked), pa.list_(pa.string()))
     columns = {name: unchecked[name] for name in unchecked.column_names}
     columns |= {"verdict": pa.repeat("unchecked", len(unchecked)), "shared_concepts": nothing, "flags": nothing}

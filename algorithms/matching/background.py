@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, offsets_of, ranges
-from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
 from keymatch.algorithms.text.frequencies import Frequencies, no_labels
 
 
@@ -24,19 +24,21 @@ class Background:
     texts: int  # distinct texts on both sides
 
     @classmethod
-    def of(cls, documents: Stream, abstracts: Stream, texts: int) -> "Background":
+    def of(cls, documents: ContentTokens, abstracts: ContentTokens, texts: int) -> "Background":
         """For collections that are one batch each."""
         counts = documents.stem_frequencies(no_labels), TermBags.of(abstracts).frequencies()
         in_documents, in_abstracts = (
-            Frequencies(table, len(stream), int(table["occurrences"].to_numpy().sum()))
-            for table, stream in zip(counts, (documents, abstracts), strict=True)
+            Frequencies(table, len(content), int(table["occurrences"].to_numpy().sum()))
+            for table, content in zip(counts, (documents, abstracts), strict=True)
         )
         return cls(in_documents, in_abstracts, texts)
 
     def of_stems(self, keys: Array) -> StemStatistics:
         documents, occurrences = self.documents.look_up(keys)
         # Smoothed, so that a rare word weighs the same whether or not the right document is there.
-        texts = documents + np.maximum(self.abstracts.holders(keys), 1) + np.float32(min(2, self.texts / 50))
+        texts = (
+            documents + np.maximum(self.abstracts.document_frequencies(keys), 1) + np.float32(min(2, self.texts / 50))
+        )
         return StemStatistics(documents, np.log(texts), np.log((occurrences + 3) / (documents + 2)))
 
 
@@ -48,7 +50,7 @@ class AbstractTerms:
     keys: Array
     sizes: Array
     counts: Array
-    holders: Array  # abstracts that have it
+    in_abstracts: Array  # abstracts that have it
     log_frequencies: Array  # for a pair, the sum of its two stems'
     # Of its first stem:
     documents: Array
@@ -57,15 +59,15 @@ class AbstractTerms:
     letters: Array
 
     @classmethod
-    def of(cls, stream: Stream, background: Background, longest: int) -> "AbstractTerms":
-        bags, stems = TermBags.of(stream, longest), background.of_stems(stream.stem_keys)
-        first, last = stream.words.take(bags.firsts), stream.words.take(bags.firsts + bags.sizes - 1)
+    def of(cls, content: ContentTokens, background: Background, longest: int) -> "AbstractTerms":
+        bags, stems = TermBags.of(content, longest), background.of_stems(content.stem_keys)
+        first, last = content.words.take(bags.firsts), content.words.take(bags.firsts + bags.sizes - 1)
         counts = np.minimum(bags.counts, np.iinfo(np.uint16).max).astype(np.uint16)
-        holders = np.maximum(background.abstracts.holders(bags.keys), 1)
+        in_abstracts = np.maximum(background.abstracts.document_frequencies(bags.keys), 1)
         log_frequencies = stems.log_frequencies.take(first) + stems.log_frequencies.take(last) * (bags.sizes > 1)
-        per_stem = stems.documents, stems.burstiness, stream.is_number, stream.letters
+        per_stem = stems.documents, stems.burstiness, content.is_number, content.letters
         of_first = (values.take(first) for values in per_stem)
-        return cls(bags.offsets, bags.keys, bags.sizes, counts, holders, log_frequencies, *of_first)
+        return cls(bags.offsets, bags.keys, bags.sizes, counts, in_abstracts, log_frequencies, *of_first)
 
     def per_term(self) -> tuple[Array, ...]:
         return tuple(getattr(self, field.name) for field in dataclasses.fields(self)[1:])

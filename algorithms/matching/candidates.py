@@ -14,19 +14,19 @@ class Reach:
     """How wide a search goes."""
 
     # Terms of more abstracts than this are not followed, so a document's cost does not grow with the corpus.
-    most_holders: int
+    max_frequency: int
     candidates: int
     every_term: bool = False  # rather than the key-concepts alone
 
 
-FIRST_SEARCH = Reach(most_holders=50, candidates=8)
+FIRST_SEARCH = Reach(max_frequency=50, candidates=8)
 # The paper scores every pair, and its F1 is far from the search's order.
-PAPER_SEARCH = Reach(most_holders=1000, candidates=32)
+PAPER_SEARCH = Reach(max_frequency=1000, candidates=32)
 
 
 def wider_search(abstracts: int, leftovers: int, last: bool = False) -> Reach:
     """The fewer abstracts are left, the commoner the terms that can be followed at the same cost."""
-    return Reach(most_holders=150 * abstracts // max(leftovers, 1), candidates=32 if last else 16, every_term=True)
+    return Reach(max_frequency=150 * abstracts // max(leftovers, 1), candidates=32 if last else 16, every_term=True)
 
 
 class AbstractIndex:
@@ -34,7 +34,7 @@ class AbstractIndex:
 
     def __init__(self, terms: AbstractTerms, numbers: Array, groups: Array, reach: Reach) -> None:
         self.terms, self.numbers, self.groups, self.reach = terms, numbers, groups, reach
-        followed = np.flatnonzero(terms.holders <= reach.most_holders)
+        followed = np.flatnonzero(terms.in_abstracts <= reach.max_frequency)
         offsets = np.searchsorted(followed, terms.offsets)
         # Repeats and length count for less than in the likelihood score: this finds more true pairs.
         lengths = np.repeat(np.diff(terms.offsets).astype(np.float32) ** 0.75, np.diff(offsets))

@@ -6,20 +6,20 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.matching.graph import pair_codes, pairs_of
+from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.identifiers import find_ids
-from keymatch.algorithms.matching.roster import SIDES, Rosters
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import NO_TEXT, PAIRS
 from keymatch.schemas.tables.match import UNCHECKED
 
 
-def list_claims(links: pa.Table | None, rosters: Rosters, rejects: pa.Table) -> tuple[pa.Table, pa.Table]:
+def list_claims(links: pa.Table | None, id_indexes: IdIndexes, rejects: pa.Table) -> tuple[pa.Table, pa.Table]:
     """PAIRS that can be checked, and the UNCHECKED rest. Without `links`, equal ids are the claims.
 
     `rejects` are the records that were read but not used.
     """
     ids, faults = zip(
-        *(_all_ids(side, own.ids, rejects) for side, own in zip(SIDES, rosters, strict=True)), strict=True
+        *(_all_ids(side, own.ids, rejects) for side, own in zip(SIDES, id_indexes, strict=True)), strict=True
     )
     if links is None:
         places, unclaimed = _equal_ids(*ids), [np.ones(len(own), np.bool_) for own in ids]

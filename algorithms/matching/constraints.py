@@ -9,16 +9,16 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.claims import list_claims
 from keymatch.algorithms.matching.graph import pair_codes, pairs_of
+from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.identifiers import find_ids
-from keymatch.algorithms.matching.roster import SIDES, Rosters
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
 from keymatch.schemas.tables.match import DECISIONS
 
 
-def _resolve_pairs(table: pa.Table, rosters: Rosters) -> tuple[Array, dict[int, str]]:
+def _resolve_pairs(table: pa.Table, id_indexes: IdIndexes) -> tuple[Array, dict[int, str]]:
     """The distinct `pair_codes` of a table of ids, and why each other row is of no use."""
-    numbers = [find_ids(table[f"{side}_id"], roster.ids) for side, roster in zip(SIDES, rosters, strict=True)]
+    numbers = [find_ids(table[f"{side}_id"], id_index.ids) for side, id_index in zip(SIDES, id_indexes, strict=True)]
     is_known = (numbers[0] >= 0) & (numbers[1] >= 0)
     faults = {}
     for row in np.flatnonzero(~is_known).tolist():
@@ -36,28 +36,28 @@ class Constraints:
     forbidden: Array
     claimed: Array
 
-    def check(self, rosters: Rosters, many_abstracts: bool) -> None:
-        for side, roster, items in [*zip(SIDES, rosters, pairs_of(self.pinned), strict=True)][many_abstracts:]:
+    def check(self, id_indexes: IdIndexes, many_abstracts: bool) -> None:
+        for side, id_index, items in [*zip(SIDES, id_indexes, pairs_of(self.pinned), strict=True)][many_abstracts:]:
             for item in np.flatnonzero(np.bincount(items) > 1):
-                raise InputError(f"--pinned gives the {side} {roster.ids[item].as_py()!r} more than one partner")
+                raise InputError(f"--pinned gives the {side} {id_index.ids[item].as_py()!r} more than one partner")
         for pair in zip(*pairs_of(np.intersect1d(self.pinned, self.forbidden)), strict=True):
-            document, abstract = (roster.ids[item].as_py() for roster, item in zip(rosters, pair, strict=True))
+            document, abstract = (id_index.ids[item].as_py() for id_index, item in zip(id_indexes, pair, strict=True))
             raise InputError(f"the pair of {document!r} and {abstract!r} is both pinned and forbidden")
 
-    def required(self, rosters: Rosters) -> Array:
+    def required(self, id_indexes: IdIndexes) -> Array:
         """The pairs that need an edge, whatever a search finds."""
-        return np.union1d(self.pinned, _between_originals(self.claimed, rosters))
+        return np.union1d(self.pinned, _between_originals(self.claimed, id_indexes))
 
 
-def _between_originals(codes: Array, rosters: Rosters) -> Array:
+def _between_originals(codes: Array, id_indexes: IdIndexes) -> Array:
     documents, abstracts = pairs_of(codes)
-    return np.unique(pair_codes(rosters[0].originals[documents], rosters[1].originals[abstracts]))
+    return np.unique(pair_codes(id_indexes[0].originals[documents], id_indexes[1].originals[abstracts]))
 
 
 def resolve_constraints(
     named: Mapping[str, pa.Table],
     sources: Mapping[str, str],
-    rosters: Rosters,
+    id_indexes: IdIndexes,
     many_abstracts: bool,
     audited_rejects: pa.Table | None = None,
     is_growing: bool = False,
@@ -70,16 +70,16 @@ def resolve_constraints(
     tables = {name: named.get(name, PAIRS.empty_table()) for name in ("pinned", "forbidden", "links")}
     codes, rejects, unchecked = {}, [], None
     for name, table in tables.items():
-        codes[name], faults = _resolve_pairs(table, rosters)
+        codes[name], faults = _resolve_pairs(table, id_indexes)
         if faults and not len(codes[name]) and not is_growing:
             raise InputError(f"{sources[name]} names no pair of these collections: {next(iter(faults.values()))}")
         rejects += [{"source": sources[name], "position": row + 1, "reason": why} for row, why in faults.items()]
     if audited_rejects is not None:
-        claims, unchecked = list_claims(named.get("links"), rosters, audited_rejects)
-        codes["links"] = _resolve_pairs(claims, rosters)[0]
-    Constraints(*codes.values()).check(rosters, many_abstracts)
+        claims, unchecked = list_claims(named.get("links"), id_indexes, audited_rejects)
+        codes["links"] = _resolve_pairs(claims, id_indexes)[0]
+    Constraints(*codes.values()).check(id_indexes, many_abstracts)
     # What is said against a text holds for its copies.
-    constraints = Constraints(codes["pinned"], _between_originals(codes["forbidden"], rosters), codes["links"])
+    constraints = Constraints(codes["pinned"], _between_originals(codes["forbidden"], id_indexes), codes["links"])
     return constraints, {"rejects": pa.Table.from_pylist(rejects, REJECTS), "decisions": _decisions(tables)}, unchecked
 
 

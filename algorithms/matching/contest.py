@@ -11,8 +11,8 @@ from keymatch.algorithms.matching.contenders import JudgedEdges
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph, Pairs, pair_codes, pairs_of
+from keymatch.algorithms.matching.id_index import IdIndexes
 from keymatch.algorithms.matching.reprints import Reprints
-from keymatch.algorithms.matching.roster import Rosters
 from keymatch.algorithms.matching.traits import Trait
 from keymatch.algorithms.matching.versions import Works, find_works
 from keymatch.schemas.settings.match import LinkSettings
@@ -41,18 +41,18 @@ class Contest:
     takes_many: Array  # its document may have several abstracts
 
     @classmethod
-    def of(cls, edges: Edges, rosters: Rosters, constraints: Constraints, links: LinkSettings) -> "Contest":
+    def of(cls, edges: Edges, id_indexes: IdIndexes, constraints: Constraints, links: LinkSettings) -> "Contest":
         """`edges` are sorted as a Graph's, and hold all pinned and claimed pairs."""
-        found = Graph(edges.documents, edges.abstracts, (len(rosters[0]), len(rosters[1])))
+        found = Graph(edges.documents, edges.abstracts, (len(id_indexes[0]), len(id_indexes[1])))
         pinned = pairs_of(constraints.pinned)
         is_pinned = np.zeros(len(found), np.bool_)
         is_pinned[found.find(*pinned)] = True
-        bars = _first_bars(found, edges.evidence, rosters) * ~is_pinned
+        bars = _first_bars(found, edges.evidence, id_indexes) * ~is_pinned
         is_open = bars == Bar.NONE
         # Where each text is known to have a partner of its own, texts that are only alike are siblings.
-        is_one_to_one = links.complete and rosters[0].is_searched.sum() == rosters[1].is_searched.sum()
+        is_one_to_one = links.complete and id_indexes[0].is_searched.sum() == id_indexes[1].is_searched.sum()
         compared = is_open & (not is_one_to_one)
-        works = find_works(found.take(compared), edges.evidence["flat_cosine"][compared], rosters, pinned)
+        works = find_works(found.take(compared), edges.evidence["flat_cosine"][compared], id_indexes, pinned)
 
         codes = pair_codes(*in_works(works, (found.documents, found.abstracts)))
         sources = _best_of_each(codes, edges.evidence, is_open.astype(np.int8) + is_pinned)
@@ -64,7 +64,9 @@ class Contest:
         takes_many = (claims[graph.documents] > 1) | links.many_abstracts
 
         rest = np.flatnonzero((bars == Bar.NONE) & ~is_pinned)
-        is_listed, is_notice = Reprints(graph, evidence, rosters, bars == Bar.REPRINT).listings_and_notices(takes_many)
+        is_listed, is_notice = Reprints(graph, evidence, id_indexes, bars == Bar.REPRINT).listings_and_notices(
+            takes_many
+        )
         bars[rest] = np.select([is_listed[rest], is_notice[rest]], [Bar.REPRINT, Bar.BOILERPLATE])
         return cls(works, graph, sources, evidence, bars, is_pinned, is_claimed, takes_many)
 
@@ -84,12 +86,12 @@ def in_works(works: Works, pairs: Pairs) -> Pairs:
     return works[0][pairs[0]], works[1][pairs[1]]
 
 
-def _first_bars(graph: Graph, evidence: Array, rosters: Rosters) -> Array:
+def _first_bars(graph: Graph, evidence: Array, id_indexes: IdIndexes) -> Array:
     """Those that must be known before versions are looked for."""
     is_placeholder = (
-        rosters[0].has(Trait.PLACEHOLDER)[graph.documents] | rosters[1].has(Trait.PLACEHOLDER)[graph.abstracts]
+        id_indexes[0].has(Trait.PLACEHOLDER)[graph.documents] | id_indexes[1].has(Trait.PLACEHOLDER)[graph.abstracts]
     )
-    reasons = [evidence["crosses_groups"] > 0, is_placeholder, Reprints(graph, evidence, rosters).corrections()]
+    reasons = [evidence["crosses_groups"] > 0, is_placeholder, Reprints(graph, evidence, id_indexes).corrections()]
     return np.select(reasons, [Bar.OTHER_GROUP, Bar.BOILERPLATE, Bar.REPRINT]).astype(np.uint8)
 
 

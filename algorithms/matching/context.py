@@ -8,8 +8,8 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.beliefs import propagate_beliefs
 from keymatch.algorithms.matching.contenders import Contenders
 from keymatch.algorithms.matching.features import Columns
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.matching.neighbourhoods import Sample
-from keymatch.algorithms.matching.roster import SIDES
 from keymatch.algorithms.matching.shares import Shares, estimate_shares
 
 _LARGEST_ODDS = np.float32(15)  # in logs, as an input

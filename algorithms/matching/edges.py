@@ -9,16 +9,16 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.candidates import AbstractIndex, candidate_lists
+from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
 from keymatch.algorithms.matching.evidence import EVIDENCE, term_likelihoods, weigh_evidence
 from keymatch.algorithms.matching.graph import Pairs, best_edges, pair_codes, pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.overlap import measure_overlap
-from keymatch.algorithms.matching.stream import Stream, TermBags
 
 
 @dataclass(frozen=True)
 class Documents:
-    stream: Stream
+    content: ContentTokens
     concepts: KeyConcepts
     numbers: Array
     groups: Array
@@ -76,10 +76,10 @@ def find_edges(
 
     `required` are pairs of numbers that get an edge in any case, if this batch and this shard hold them.
     """
-    stream, concepts = documents.stream.take(rows), documents.concepts
-    bags, log_frequencies = TermBags.of(stream), background.of_stems(stream.stem_keys).log_frequencies
+    content, concepts = documents.content.take(rows), documents.concepts
+    bags, log_frequencies = TermBags.of(content), background.of_stems(content.stem_keys).log_frequencies
     if index.reach.every_term:
-        query = bags.offsets, bags.keys, term_likelihoods(stream, bags, log_frequencies)
+        query = bags.offsets, bags.keys, term_likelihoods(content, bags, log_frequencies)
     else:
         lengths, keys, scores = concepts.queries(rows)
         query = offsets_of(lengths), keys, scores
@@ -92,7 +92,7 @@ def find_edges(
     strengths = np.concatenate([np.full(is_here.sum(), np.inf, np.float32), found[2]])[firsts]
     searched, abstracts = pairs_of(codes)
 
-    evidence = weigh_evidence(stream, bags, log_frequencies, index.terms, (searched, abstracts))
+    evidence = weigh_evidence(content, bags, log_frequencies, index.terms, (searched, abstracts))
     evidence["found_late"] = index.reach.every_term
     evidence["crosses_groups"] = (documents.groups[rows[searched]] != index.groups[abstracts]) & np.isfinite(strengths)
     overlap = measure_overlap(concepts, index.terms, (rows[searched].astype(np.int32), abstracts))

@@ -1,6 +1,6 @@
 """What a document and an abstract have in common, and what the document lacks.
 
-A word's rarity is measured against the document's own words, not against the size of the run. So records in another
+A word's IDF is measured against the document's own words, not against the size of the run. So records in another
 language, or on another subject, leave the evidence as it is.
 """
 
@@ -13,9 +13,9 @@ from keymatch.algorithms.arrays import Array, read_only
 from keymatch.algorithms.hashing import place_of, places_for, width_for
 from keymatch.algorithms.kernels import kernel, signed, single, unsigned
 from keymatch.algorithms.matching.background import AbstractTerms
+from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
 from keymatch.algorithms.matching.graph import Pairs
 from keymatch.algorithms.matching.sketches import GRAM_HASHES, GRAMS, closest_word, grams_of
-from keymatch.algorithms.matching.stream import Stream, TermBags
 
 # A share is of the abstract's distinct stems, weighted by IDF, unless its line says otherwise.
 EVIDENCE = np.dtype(
@@ -72,7 +72,7 @@ _RESPELT_STEMS = 48  # An abstract with more has evidence enough, so the rest mu
 _Documents = namedtuple("_Documents", "offsets keys firsts sizes counts weights masses log_populations")
 _Words = namedtuple("_Words", "offsets words stem_keys log_frequencies grams")
 _Abstracts = namedtuple(
-    "_Abstracts", "offsets keys sizes counts holders log_frequencies documents burstiness is_number grams"
+    "_Abstracts", "offsets keys sizes counts in_abstracts log_frequencies documents burstiness is_number grams"
 )
 # The present document: its terms by key, its stems by letter 4-gram, and the terms of its lead. Per term of the
 # batch: its IDF if the present abstract has it, and its occurrences in the present window.
@@ -83,11 +83,11 @@ def likelihood_score(evidence: Array) -> Array:
     return evidence["word_likelihood"] + (evidence["pair_likelihood"] + evidence["letters_likelihood"]) / 2
 
 
-def log_populations(stream: Stream, log_frequencies: Array) -> Array:
+def log_populations(content: ContentTokens, log_frequencies: Array) -> Array:
     """Per text, from the mean frequency of its words. Numbers are left out, since all languages share them."""
-    means = np.empty(len(stream), np.float32)
+    means = np.empty(len(content), np.float32)
     _mean_per_text(
-        read_only(stream.offsets), read_only(stream.words), read_only(stream.is_number), log_frequencies, means
+        read_only(content.offsets), read_only(content.words), read_only(content.is_number), log_frequencies, means
     )
     return means + np.float32(_LOG_TEXTS_PER_TYPICAL)
 
@@ -103,26 +103,26 @@ def _mean_per_text(offsets: Array, words: Array, is_number: Array, values: Array
         means[text] = total / max(count, 1)
 
 
-def term_likelihoods(stream: Stream, bags: TermBags, log_frequencies: Array) -> Array:
+def term_likelihoods(content: ContentTokens, bags: TermBags, log_frequencies: Array) -> Array:
     """About what each of a document's terms would add to the likelihood score."""
     terms = np.diff(bags.offsets)
-    words = np.repeat(np.exp(log_populations(stream, log_frequencies) + _LOG_WORDS_PER_TEXT), terms)
-    frequencies = np.exp(log_frequencies).take(stream.words)
+    words = np.repeat(np.exp(log_populations(content, log_frequencies) + _LOG_WORDS_PER_TEXT), terms)
+    frequencies = np.exp(log_frequencies).take(content.words)
     first, last = frequencies.take(bags.firsts), frequencies.take(bags.firsts + bags.sizes - 1)
     expected = np.where(bags.sizes == 1, first, _PAIRS_OVER_CHANCE * first * last / words + 0.25)
     return np.log1p(bags.weights * words / (np.repeat(bags.masses, terms) * expected)) / bags.sizes
 
 
 def weigh_evidence(
-    stream: Stream, bags: TermBags, log_frequencies: Array, abstracts: AbstractTerms, pairs: Pairs
+    content: ContentTokens, bags: TermBags, log_frequencies: Array, abstracts: AbstractTerms, pairs: Pairs
 ) -> Array:
-    """EVIDENCE for pairs of rows, which come sorted by document. `log_frequencies` are those of the stream's stems."""
+    """EVIDENCE for pairs of rows, which come sorted by document. `log_frequencies` are those of the content's stems."""
     evidence = np.zeros(len(pairs[0]), EVIDENCE)
     keys = bags.keys if len(bags.keys) else np.zeros(1, np.uint64)
-    per_text = bags.masses, log_populations(stream, log_frequencies)
+    per_text = bags.masses, log_populations(content, log_frequencies)
     places = places_for(2 * int(np.diff(bags.offsets).max(initial=0)))
     per_term = np.zeros(len(keys), np.float32), np.zeros(len(keys), np.uint8)
-    words = stream.offsets, stream.words, stream.stem_keys, log_frequencies, grams_of(stream.letters)
+    words = content.offsets, content.words, content.stem_keys, log_frequencies, grams_of(content.letters)
     _weigh(
         _Documents(bags.offsets, keys, bags.firsts, bags.sizes, bags.counts, bags.weights, *per_text),
         _Words._make(map(read_only, words)),
@@ -196,15 +196,19 @@ def _compare_stems(
 ) -> None:
     own, log_population = unsigned(documents.offsets[document]), found["log_population"]
     log_words = log_population + np.float32(_LOG_WORDS_PER_TEXT) - np.log(documents.masses[document])
-    stems, idfs, topics, openings, rarities, squares, flat_squares = 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9
+    stems, idfs, topics, openings, inverses, squares, flat_squares = 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9
     for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
         if abstracts.sizes[term] != 1:
             continue
         count, log_frequency = single(abstracts.counts[term]), abstracts.log_frequencies[term]
-        idf, rarity = _idf(log_population, log_frequency), 1 / max(abstracts.documents[term], 1)
+        idf, inverse = _idf(log_population, log_frequency), 1 / max(abstracts.documents[term], 1)
         topic, opening = count * idf * abstracts.burstiness[term], count * idf / (1 + stems / 8)
         stems, idfs, topics, openings = stems + 1, idfs + idf, topics + topic, openings + opening
-        rarities, squares, flat_squares = rarities + rarity, squares + (count * idf) ** 2, flat_squares + count * idf**2
+        inverses, squares, flat_squares = (
+            inverses + inverse,
+            squares + (count * idf) ** 2,
+            flat_squares + count * idf**2,
+        )
         found["abstract_words"] += count
         found["abstract_idf"] += count * idf
         held = unsigned(tables.places[place_of(tables.places, documents.keys, own, abstracts.keys[term])])
@@ -223,9 +227,9 @@ def _compare_stems(
             found["opening_found"] += opening
             found["lead_found"] += idf / (1 + place / 40)
             found["repeats_found"] += idf * (documents.counts[entry] > count)
-            found["rare_repeats_found"] += rarity * (documents.counts[entry] > count)
-            found["rare_found"] += rarity
-            found["rarest_found"] = max(found["rarest_found"], rarity)
+            found["rare_repeats_found"] += inverse * (documents.counts[entry] > count)
+            found["rare_found"] += inverse
+            found["rarest_found"] = max(found["rarest_found"], inverse)
             found["numbers_found"] += idf * abstracts.is_number[term]
             found["document_covered"] += (weight * idf) ** 2
             found["best_term"] = max(found["best_term"], weight * idf)
@@ -260,7 +264,7 @@ def _compare_stems(
     found["window_found"] = _best_window(tables) / idfs
     found["topics_found"] /= topics
     found["opening_found"] /= openings
-    found["rare_repeats_found"] /= rarities
+    found["rare_repeats_found"] /= inverses
     found["cosine"] /= norm * np.sqrt(squares)
     found["flat_cosine"] /= flat_norm * np.sqrt(flat_squares)
     found["letters_cosine"] /= flat_norm * np.sqrt(flat_squares)
@@ -305,17 +309,17 @@ def _compare_pairs(
     for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
         if abstracts.sizes[term] != 2:
             continue
-        count, holders = single(abstracts.counts[term]), abstracts.holders[term]
+        count, in_abstracts = single(abstracts.counts[term]), abstracts.in_abstracts[term]
         held = unsigned(tables.places[place_of(tables.places, documents.keys, own, abstracts.keys[term])])
         pairs += count
         if held > own:
             weight = documents.weights[held - unsigned(1)] / documents.masses[document]
             place = signed(documents.firsts[held - unsigned(1)]) - words.offsets[document]
             by_chance = _PAIRS_OVER_CHANCE * np.exp(abstracts.log_frequencies[term] - log_words - log_words)
-            rate = by_chance + max(holders - 2, 0.5) * per_abstract
+            rate = by_chance + max(in_abstracts - 2, 0.5) * per_abstract
             found["pair_likelihood"] += count * np.log(np.float32(1 + weight / rate))
             found["pairs_found"] += count
-            found["rare_pairs_found"] += count / max(holders / 3, 1)
+            found["rare_pairs_found"] += count / max(in_abstracts / 3, 1)
             found["passages"] += abs(place - previous) <= _CLOSE
             # Boyer and Moore's majority vote.
             centre = centre if votes else place

@@ -10,7 +10,7 @@ from keymatch.algorithms.matching.contest import Bar, Contest
 from keymatch.algorithms.matching.decisions import Decisions
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges
-from keymatch.algorithms.matching.roster import SIDES, Rosters
+from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.traits import Trait
 from keymatch.schemas.tables.match import EDGES, MATCHES, UNMATCHED
 
@@ -34,13 +34,13 @@ class Explanations:
         shared_concepts: Callable[[Array], pa.Array],
         contest: Contest,
         decisions: Decisions,
-        rosters: Rosters,
+        id_indexes: IdIndexes,
     ) -> None:
-        self.found, self.contest, self.decisions, self.rosters = found, contest, decisions, rosters
+        self.found, self.contest, self.decisions, self.id_indexes = found, contest, decisions, id_indexes
         self.shared_concepts: Callable[[Array], pa.Array] = lambda edges: shared_concepts(contest.sources[edges])
         links, graph = decisions.links, contest.graph
         self.is_notice = np.zeros(graph.shape[1], np.bool_)
-        is_between_texts = ~rosters[0].has(Trait.PLACEHOLDER)[graph.documents]
+        is_between_texts = ~id_indexes[0].has(Trait.PLACEHOLDER)[graph.documents]
         self.is_notice[graph.abstracts[(contest.bars == Bar.BOILERPLATE) & is_between_texts]] = True
         # For each work, its likeliest link or -1; and for each edge, the versions that stand for its ends.
         self.link_of, self._versions = [], []
@@ -50,7 +50,7 @@ class Explanations:
             self._versions.append(items[contest.sources[np.where(linked < 0, np.arange(len(graph)), linked)]])
 
     def ids(self, side: int, edges: Array) -> pa.Array:
-        return take(self.rosters[side].ids, at(self._versions[side], edges))
+        return take(self.id_indexes[side].ids, at(self._versions[side], edges))
 
     def matches(self) -> pa.Table:
         decisions, links = self.decisions, self.decisions.links
@@ -70,15 +70,15 @@ class Explanations:
         sizes = np.bincount(works, minlength=len(works))
         starts, sizes = offsets_of(sizes)[works[named]], sizes[works[named]]
         versions = np.argsort(works, kind="stable")[ranges(starts, sizes)]
-        others = self.rosters[side].ids.take(versions[versions != np.repeat(named, sizes)])
+        others = self.id_indexes[side].ids.take(versions[versions != np.repeat(named, sizes)])
         return pa.ListArray.from_arrays(offsets_of(sizes - 1).astype(np.int32), others)
 
     def unmatched(self) -> pa.Table:
         return pa.concat_tables(map(self._unmatched, range(2)))
 
     def _unmatched(self, side: int) -> pa.Table:
-        contest, decisions, roster = self.contest, self.decisions, self.rosters[side]
-        items = np.setdiff1d(np.arange(len(roster)), self._versions[side][decisions.links], assume_unique=True)
+        contest, decisions, id_index = self.contest, self.decisions, self.id_indexes[side]
+        items = np.setdiff1d(np.arange(len(id_index)), self._versions[side][decisions.links], assume_unique=True)
         works = contest.works[side][items]
         link = self.link_of[side][works]
         # A reprint is what a reader would take for the partner, unless a likely one is there.
@@ -89,19 +89,19 @@ class Explanations:
         has_lost = (winner >= 0) & (winner != best) & (at(decisions.log_odds, best) > 0) & is_contested
         causes = {
             "other_version": link >= 0,
-            "boilerplate": roster.has(Trait.PLACEHOLDER)[items] | (self.is_notice[works] if side else False),
+            "boilerplate": id_index.has(Trait.PLACEHOLDER)[items] | (self.is_notice[works] if side else False),
             "no_candidate": best < 0,
             "reprint": at(contest.bars, best) == Bar.REPRINT,
             "lost_to_rival": has_lost,
         }
         reasons = np.select([*causes.values()], [*causes], "too_weak")
         rivals = self.ids(side, np.select([link >= 0, has_lost], [link, winner], -1))
-        columns = [pa.repeat(SIDES[side], len(items)), roster.ids.take(items), reasons, self.ids(1 - side, best)]
+        columns = [pa.repeat(SIDES[side], len(items)), id_index.ids.take(items), reasons, self.ids(1 - side, best)]
         return pa.table([*columns, take(decisions.confidences, best), rivals], schema=UNMATCHED)
 
     def edges(self, scores: Array) -> pa.Table:
         """`scores` are those of the found edges. Each version has its work's confidence."""
-        found, (documents, abstracts) = self.found, self.rosters
+        found, (documents, abstracts) = self.found, self.id_indexes
         kept = np.flatnonzero(found.evidence["crosses_groups"] == 0)
         ends = found.documents[kept], found.abstracts[kept]
         columns = [documents.ids.take(ends[0]), abstracts.ids.take(ends[1]), scores[kept], found.precision[kept]]

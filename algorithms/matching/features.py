@@ -8,7 +8,7 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
 
 Columns = dict[str, Array]
 

@@ -1,4 +1,4 @@
-"""A document's key-concepts, as runs of its Stream: what it is looked up by."""
+"""A document's key-concepts, as runs of its ContentTokens: what it is looked up by."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array, Utf8, offsets_of, ranges, top_per_row
 from keymatch.algorithms.concepts.table import concept_table
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.matching.stream import OVERLONG, Stream, TermBags
+from keymatch.algorithms.matching.content_tokens import OVERLONG, ContentTokens, TermBags
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import fold_keys
 
@@ -26,9 +26,9 @@ class KeyConcepts:
     scores: Array
 
     @classmethod
-    def at(cls, stream: Stream, offsets: Array, firsts: Array, sizes: Array, scores: Array) -> "KeyConcepts":
+    def at(cls, content: ContentTokens, offsets: Array, firsts: Array, sizes: Array, scores: Array) -> "KeyConcepts":
         sizes = sizes.astype(np.uint8)
-        stems = stream.stem_keys.take(stream.words.take(ranges(firsts, sizes)))
+        stems = content.stem_keys.take(content.words.take(ranges(firsts, sizes)))
         return cls(offsets, fold_keys(stems, offsets_of(sizes)), sizes, stems, scores.astype(np.float32))
 
     def queries(self, rows: Array) -> tuple[Array, Array, Array]:
@@ -39,32 +39,32 @@ class KeyConcepts:
 
 
 def written_concepts(
-    ids: pa.Array, texts: Utf8, stream: Stream, offsets: Array, firsts: Array, sizes: Array, scores: Array
+    ids: pa.Array, texts: Utf8, content: ContentTokens, offsets: Array, firsts: Array, sizes: Array, scores: Array
 ) -> pa.Table:
     """The table `concepts`."""
     lasts = firsts + sizes - 1
-    ends = stream.starts[lasts] + stream.widths[lasts]
-    return concept_table(ids, texts, offsets, stream.starts[firsts], ends, scores)
+    ends = content.starts[lasts] + content.widths[lasts]
+    return concept_table(ids, texts, offsets, content.starts[firsts], ends, scores)
 
 
-def best_terms(stream: Stream, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
+def best_terms(content: ContentTokens, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
     """Each document's best stems and repeated pairs, by log weight × IDF: offsets, then first words, sizes, scores."""
-    documents = frequencies.holders(stream.stem_keys)
-    idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1)) * ~stream.is_number
+    documents = frequencies.document_frequencies(content.stem_keys)
+    idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1)) * ~content.is_number
     scores = np.empty(len(bags.keys), np.float32)
-    _rarities(bags.firsts, bags.sizes, bags.counts, stream.words, stream.widths, idf, scores)
+    _term_idfs(bags.firsts, bags.sizes, bags.counts, content.words, content.widths, idf, scores)
     scores *= np.log(1 + bags.weights)  # several times quicker than log1p
     chosen, offsets = top_per_row(scores, bags.offsets, limit)
     return offsets, bags.firsts[chosen], bags.sizes[chosen], scores[chosen]
 
 
 @kernel
-def _rarities(
-    firsts: Array, sizes: Array, counts: Array, words: Array, widths: Array, idf: Array, rarities: Array
+def _term_idfs(
+    firsts: Array, sizes: Array, counts: Array, words: Array, widths: Array, idf: Array, term_idfs: Array
 ) -> None:
     for term in range(len(firsts)):
         first, last = unsigned(firsts[term]), unsigned(firsts[term] + sizes[term] - 1)
         first_idf, last_idf = idf[unsigned(words[first])], idf[unsigned(words[last])]
         is_word = sizes[term] == 1
         is_allowed = (is_word | (counts[term] > 1)) & (first_idf * last_idf > 0) & (widths[last] < OVERLONG)
-        rarities[term] = (first_idf + last_idf) * (0.5 if is_word else _PAIR_SHARE) * is_allowed
+        term_idfs[term] = (first_idf + last_idf) * (0.5 if is_word else _PAIR_SHARE) * is_allowed

@@ -17,7 +17,7 @@ from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.explanations import Explanations
 from keymatch.algorithms.matching.graph import pairs_of
-from keymatch.algorithms.matching.roster import Rosters
+from keymatch.algorithms.matching.id_index import IdIndexes
 from keymatch.schemas.settings.match import LinkSettings
 
 _EXAMPLES = 3
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 def choose_matching(
     edges: Edges,
     shared_concepts: Callable[[Array], pa.Array],
-    rosters: Rosters,
+    id_indexes: IdIndexes,
     constraints: Constraints,
     settings: LinkSettings,
     by_paper: bool = False,
@@ -42,10 +42,10 @@ def choose_matching(
 
     An audit passes the claims that are `unchecked`.
     """
-    contest = Contest.of(edges, rosters, constraints, settings)
+    contest = Contest.of(edges, id_indexes, constraints, settings)
     scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
     decisions = decide(contest, scores[contest.sources], settings, by_paper)
-    explain = Explanations(edges, shared_concepts, contest, decisions, rosters)
+    explain = Explanations(edges, shared_concepts, contest, decisions, id_indexes)
     tables = {"matches": explain.matches(), "unmatched": explain.unmatched(), "edges": explain.edges(scores)}
     confidences = decisions.confidences[decisions.links]
     counts = {"matches": len(confidences), "sure_matches": int((confidences >= np.float32(0.99)).sum())}
@@ -61,7 +61,7 @@ def choose_matching(
     facts = {
         "expected_wrong_matches": round(float((1 - confidences).sum(dtype=np.float64)), 1),
         "examples": shown[:_EXAMPLES].to_pylist(),
-        "diagnosis": diagnose(contest, rosters, int((decisions.confidences >= 0.5).sum())),
+        "diagnosis": diagnose(contest, id_indexes, int((decisions.confidences >= 0.5).sum())),
     }
     return Outcome(tables, counts, facts)
 

@@ -8,7 +8,7 @@ import numpy as np
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.hashing import string_keys
 from keymatch.algorithms.matching.graph import Graph
-from keymatch.algorithms.matching.roster import Rosters
+from keymatch.algorithms.matching.id_index import IdIndexes
 from keymatch.algorithms.matching.traits import Trait
 
 _VERBATIM, _NEARLY_VERBATIM, _FOREIGN_VERBATIM = 0.9, 0.6, 0.08  # shares of the abstract's pairs
@@ -28,8 +28,8 @@ def is_whole_document(evidence: Array) -> Array:
 class Reprints:
     """Only the edges that share much of the abstract can be reprints, or the paper that a reprint quotes."""
 
-    def __init__(self, graph: Graph, evidence: Array, rosters: Rosters, is_erratum: Array | bool = False) -> None:
-        self._all, self._rosters = graph, rosters
+    def __init__(self, graph: Graph, evidence: Array, id_indexes: IdIndexes, is_erratum: Array | bool = False) -> None:
+        self._all, self._id_indexes = graph, id_indexes
         self._edges = np.flatnonzero((evidence["stems_found"] >= _MUCH) & np.logical_not(is_erratum))
         self._graph, self._evidence = graph.take(self._edges), evidence.take(self._edges)
         self._is_reprint = (self._evidence["pairs_found"] >= _VERBATIM) & (
@@ -39,8 +39,8 @@ class Reprints:
 
     def corrections(self) -> Array:
         """Marks the edges of errata, and of other notes that are little more than the abstract."""
-        is_headed = self._rosters[0].has(Trait.CORRECTION)[self._all.documents]
-        is_headed &= ~self._rosters[1].has(Trait.MENTIONS_CORRECTION)[self._all.abstracts]
+        is_headed = self._id_indexes[0].has(Trait.CORRECTION)[self._all.documents]
+        is_headed &= ~self._id_indexes[1].has(Trait.MENTIONS_CORRECTION)[self._all.abstracts]
         length, own = self._evidence["document_words"], self._evidence["abstract_words"]
         is_note = self._is_reprint & (length <= 2 * own)
         is_paper = (self._evidence["idf_found"] >= 0.75) & (length > 2 * own) & self._is_taken_up
@@ -75,7 +75,7 @@ class Reprints:
 
     def _is_foreign_reprint(self) -> Array:
         """In a document of another language the same words have other stems, so a reprint shows only in part."""
-        documents, abstracts = (string_keys(roster.table["language"]) for roster in self._rosters)
+        documents, abstracts = (string_keys(id_index.table["language"]) for id_index in self._id_indexes)
         differ = documents[self._graph.documents] != abstracts[self._graph.abstracts]
         return (
             differ

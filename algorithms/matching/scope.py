@@ -10,7 +10,7 @@ from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph, pairs_of
-from keymatch.algorithms.matching.roster import Rosters
+from keymatch.algorithms.matching.id_index import IdIndexes
 
 _CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
 _WELL_COVERED = 0.7
@@ -25,19 +25,19 @@ class Scope:
     required: Array
 
 
-def first_scope(rosters: Rosters, constraints: Constraints) -> Scope:
-    required = constraints.required(rosters)
-    searched = rosters[0].is_searched, rosters[1].is_searched
+def first_scope(id_indexes: IdIndexes, constraints: Constraints) -> Scope:
+    required = constraints.required(id_indexes)
+    searched = id_indexes[0].is_searched, id_indexes[1].is_searched
     for flags, items in zip(searched, pairs_of(required), strict=True):
         flags[items] = True
     return Scope(*searched, required)
 
 
 def leftovers(
-    edges: Edges, rosters: Rosters, constraints: Constraints, last: bool, many_abstracts: bool
+    edges: Edges, id_indexes: IdIndexes, constraints: Constraints, last: bool, many_abstracts: bool
 ) -> tuple[Scope, Reach]:
     """The items that could still take a partner, and how wide the search among them can go."""
-    documents, abstracts = rosters
+    documents, abstracts = id_indexes
     graph = Graph(edges.documents, edges.abstracts, (len(documents), len(abstracts)))
     settled = graph.take(_settled_edges(graph, edges.evidence, last))
     left = documents.is_searched, abstracts.is_searched

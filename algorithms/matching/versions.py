@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.graph import Graph, Pairs, best_edges
-from keymatch.algorithms.matching.roster import Roster, Rosters
+from keymatch.algorithms.matching.id_index import IdIndex, IdIndexes
 from keymatch.algorithms.matching.sketches import resemblances
 
 Works = tuple[Array, Array]  # for each item of each side, the lowest number among its versions
@@ -22,16 +22,17 @@ _CONTAINED, _SMALLEST_PART = 0.8, 0.3
 _FITS_AS_WELL, _FITS_BOTH_WAYS = 0.6, 0.8
 
 
-def find_works(graph: Graph, scores: Array, rosters: Rosters, pinned: Pairs) -> Works:
+def find_works(graph: Graph, scores: Array, id_indexes: IdIndexes, pinned: Pairs) -> Works:
     """`scores` are the edges' cosines. Exact copies need no edges of their own."""
     bests = [best_edges(items, count, scores, 1)[:, 0] for items, count in graph.sides()]
     documents, abstracts = (
-        _join(rosters[side], _rival_versions(side, graph, scores, bests, rosters), pinned[side]) for side in range(2)
+        _join(id_indexes[side], _rival_versions(side, graph, scores, bests, id_indexes), pinned[side])
+        for side in range(2)
     )
     return documents, abstracts
 
 
-def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], rosters: Rosters) -> Pairs:
+def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], id_indexes: IdIndexes) -> Pairs:
     (items, _), (partners, count) = graph.sides()[side], graph.sides()[1 - side]
     leaders, own_bests = bests[1 - side][partners], bests[side][items]
     is_good = scores >= _FITS_AS_WELL * np.maximum(scores[own_bests], scores[leaders])
@@ -40,29 +41,29 @@ def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], 
     good = np.flatnonzero(is_good)
     ones, others = np.repeat(good, _COMPARED), best[partners[good]].ravel()
     pairs = np.array([ones, others])[:, (others >= 0) & (ones != others)]
-    pairs = pairs[:, _are_alike(rosters[side], *items[pairs])]
+    pairs = pairs[:, _are_alike(id_indexes[side], *items[pairs])]
     # Two like texts that each have a partner of their own are siblings, unless those partners are versions too.
     own = own_bests[pairs]
     are_partnered = (leaders[own] == own).all(axis=0)
-    is_one_work = _are_alike(rosters[1 - side], *partners[own])
+    is_one_work = _are_alike(id_indexes[1 - side], *partners[own])
     is_one_work &= scores[pairs].min(axis=0) >= _FITS_BOTH_WAYS * scores[own].min(axis=0)
     ones, others = items[pairs[:, ~are_partnered | is_one_work]]
     return ones, others
 
 
-def _are_alike(roster: Roster, ones: Array, others: Array) -> Array:
+def _are_alike(id_index: IdIndex, ones: Array, others: Array) -> Array:
     """Whether they share most of their wording, or one is a large part of the other."""
-    shares = resemblances(roster.sketches, ones, others)
-    shorter, longer = np.sort([roster.words[ones], roster.words[others]], axis=0)
+    shares = resemblances(id_index.sketches, ones, others)
+    shorter, longer = np.sort([id_index.words[ones], id_index.words[others]], axis=0)
     is_part = (shares * (shorter + longer) >= _CONTAINED * (1 + shares) * shorter) & (
         shorter >= _SMALLEST_PART * longer
     )
     return (shares >= np.interp(shorter, _WORDS, _ALIKE)) | (is_part & (shorter >= _WORDS[1]))
 
 
-def _join(roster: Roster, pairs: Pairs, pinned: Array) -> Array:
-    size, pinned = len(roster), np.unique(pinned)
-    ends = np.append(pairs[0], np.arange(size)), np.append(pairs[1], roster.originals)
+def _join(id_index: IdIndex, pairs: Pairs, pinned: Array) -> Array:
+    size, pinned = len(id_index), np.unique(pinned)
+    ends = np.append(pairs[0], np.arange(size)), np.append(pairs[1], id_index.originals)
     labels = connected_components(coo_array((np.ones(len(ends[0])), ends), (size, size)), directed=False)[1]
     # Pins that give versions different partners say that they are different works.
     apart = pinned[np.bincount(labels[pinned])[labels[pinned]] > 1]

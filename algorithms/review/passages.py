@@ -26,8 +26,8 @@ class Comparison:
     extent: tuple[float, float]
 
 
-def rarity(keys: Array, background: Frequencies) -> Array:
-    return np.log((background.documents + 1) / np.maximum(background.holders(keys), 1))
+def idf_of(keys: Array, background: Frequencies) -> Array:
+    return np.log((background.documents + 1) / np.maximum(background.document_frequencies(keys), 1))
 
 
 def best_window(starts: Array, stops: Array, places: Array, keys: Array, weights: Array) -> int:
@@ -64,7 +64,7 @@ def best_passage(document: Text, sentences: Sentences, abstract: Text, backgroun
     positions = np.concatenate([sentences.starts[own], *(tokens.starts[part] for part in extra), [stop]])[source]
     ends = np.searchsorted(cuts, cuts[:-1] + PASSAGE_WORDS, "right") - 1
 
-    weights, pairs = rarity(document.keys, background), _pair_keys(document.keys)
+    weights, pairs = idf_of(document.keys, background), _pair_keys(document.keys)
     words = np.flatnonzero(np.isin(document.keys, abstract.keys))
     twos = np.flatnonzero(np.isin(pairs, _pair_keys(abstract.keys)))
     best = best_window(
@@ -78,8 +78,8 @@ def best_passage(document: Text, sentences: Sentences, abstract: Text, backgroun
 
 
 def shared_concepts(document: Text, abstract: Text, background: Frequencies) -> list[str]:
-    """For a pair that the tables give none: shared words and pairs of words, by rarity and use in the document."""
-    tokens, weights = document.tokens, rarity(document.keys, background)
+    """For a pair that the tables give none: shared words and pairs of words, by IDF and use in the document."""
+    tokens, weights = document.tokens, idf_of(document.keys, background)
     is_joined = (np.diff(document.places) == 1) & ~tokens.breaks[document.places[1:]]
     found = []
     for size, keys, wanted, scores in (
@@ -106,7 +106,7 @@ def compare(
 ) -> Comparison:
     """Marks the concepts, and the uncommon words that the abstract shares with any part of the document."""
     shared = abstract.keys[np.isin(abstract.keys, document.keys)]
-    shared = shared[background.holders(shared) <= max(_COMMON_SHARE * background.documents, _HANDFUL)]
+    shared = shared[background.document_frequencies(shared) <= max(_COMMON_SHARE * background.documents, _HANDFUL)]
     start, stop = best_passage(document, sentences, abstract, background)
     stop = min(stop, start + _ABSTRACT_BYTES)
     begin, end = document.bounds

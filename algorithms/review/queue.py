@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.schemas.tables.corpus import PAIRS
 
 NEAR_MISS_FROM = 0.01

@@ -57,7 +57,7 @@ def _content(relevance: Relevance) -> dict[str, Array]:
     holds = counted.with_values(np.ones(counted.counts.nnz, np.float32))
     corpus_size, in_documents = relevance.corpus_size, np.maximum(relevance.in_documents, 1)
     # Here an unknown term is a rare one, and the scale is the same for a corpus of any size.
-    rarity = np.log((corpus_size + 1) / in_documents) / np.float32(np.log(corpus_size + 1))
+    idf = np.log((corpus_size + 1) / in_documents) / np.float32(np.log(corpus_size + 1))
     # A term that other documents repeat when they use it at all is one that documents are about.
     elsewhere = np.maximum(relevance.in_corpus - bags.counts, 0)
     topicality = np.log((np.maximum(elsewhere, in_documents - 1) + 1) / in_documents)
@@ -67,17 +67,17 @@ def _content(relevance: Relevance) -> dict[str, Array]:
     spread, opening, start, end = (holds.T @ np.column_stack(parts).astype(np.float32)).T
     repeats = np.log(spread)
     of_entry = {
-        "terms": np.ones_like(rarity),
-        "centrality": repeats * rarity,
+        "terms": np.ones_like(idf),
+        "centrality": repeats * idf,
         "repetition": repeats,
-        "dominance": (spread - 1) * rarity,
-        "rarity": rarity,
+        "dominance": (spread - 1) * idf,
+        "idf": idf,
         "topicality": topicality,
         "shared_topic": topicality * repeats,
         "singletons": spread == 1,
-        "like_opening": (opening > 0) * (spread > 1) * rarity,
-        "like_start": np.log1p(start) * (spread > 1) * rarity,
-        "like_end": np.log1p(end) * (spread > 1) * rarity,
+        "like_opening": (opening > 0) * (spread > 1) * idf,
+        "like_start": np.log1p(start) * (spread > 1) * idf,
+        "like_end": np.log1p(end) * (spread > 1) * idf,
     }
     sums = dict(zip(of_entry, (holds @ np.array(list(of_entry.values()), np.float32).T).T, strict=True))
     terms = sums.pop("terms")
@@ -86,7 +86,7 @@ def _content(relevance: Relevance) -> dict[str, Array]:
     sums["introduces"] = np.bincount(introduced_by, of_entry["centrality"], len(sentences))
     novelty = share(np.bincount(introduced_by, minlength=len(sentences)), terms)
     typical = sentences.document_mean(terms)
-    means = ("rarity", "topicality", "singletons", "repetition")
+    means = ("idf", "topicality", "singletons", "repetition")
     return {
         "terms": _standard(np.sqrt(terms), sentences),
         "novelty": 2 * novelty - 1,

@@ -9,7 +9,7 @@ from keymatch.algorithms.sentences.splitting import Sentences
 from keymatch.schemas.settings.summarize import DEFAULT_SENTENCES, SummarySettings
 
 # Each stem is compared with this many chosen sentences at most, which keeps a book's extract linear in time.
-_MOST_HOLDERS = 512
+_MOST_POSTINGS = 512
 # Once this share of `--words` is spent, a sentence that does not fit ends the summary: what would fit is filler.
 _FULL = 0.8
 
@@ -53,7 +53,7 @@ def _select(
 ) -> None:
     offsets, order, is_prose, costs = candidates
     # For each stem, a linked list of the chosen sentences that hold it.
-    latest, earlier, holders = postings
+    latest, earlier, sentences_at = postings
     for document in range(len(budgets)):
         left = budgets[document]
         for sentence in order[offsets[document] : offsets[document + 1]]:
@@ -67,8 +67,8 @@ def _select(
             repeats = False
             for place in range(start, end):
                 link, steps = latest[stems[place]], 0
-                while link >= 0 and steps < _MOST_HOLDERS:
-                    other = holders[link]
+                while link >= 0 and steps < _MOST_POSTINGS:
+                    other = sentences_at[link]
                     shared = overlaps[other, 1] + 1 if overlaps[other, 0] == sentence else 1
                     overlaps[other, 0], overlaps[other, 1] = sentence, shared
                     repeats |= 2 * shared > max_overlap * (end - start + stem_offsets[other + 1] - stem_offsets[other])
@@ -77,4 +77,4 @@ def _select(
                 chosen[sentence] = True
                 left -= costs[sentence]
                 for place in range(start, end):
-                    earlier[place], holders[place], latest[stems[place]] = latest[stems[place]], sentence, place
+                    earlier[place], sentences_at[place], latest[stems[place]] = latest[stems[place]], sentence, place

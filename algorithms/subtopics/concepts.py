@@ -36,8 +36,8 @@ class SharedConcepts:
         self._weights = (totals(weights[results.terms].astype(np.float64)) / (ends - firsts))[kept][examples].round(6)
         firsts, ends = firsts[kept], ends[kept]
         pairs = np.sort(concepts.astype(np.int64) * len(results) + results.documents[firsts])
-        self._held, self._holder = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(results))
-        self._totals = np.bincount(self._held)
+        self._posting_terms, self._posting_documents = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(results))
+        self._totals = np.bincount(self._posting_terms)
         order = np.argsort(concepts, kind="stable")
         self._offsets = offsets_of(np.bincount(concepts)).data
         self._firsts, self._ends = firsts[order].data, ends[order].data
@@ -47,7 +47,7 @@ class SharedConcepts:
         results = self._results
         is_member = np.zeros(len(results), np.bool_)
         is_member[list(documents)] = True
-        inside = np.bincount(self._held[is_member[self._holder]], minlength=len(self._totals))
+        inside = np.bincount(self._posting_terms[is_member[self._posting_documents]], minlength=len(self._totals))
         merits = (
             (inside >= min(3 if results.are_long else 2, len(documents))) * inside**2 / self._totals * self._weights
         )
@@ -58,5 +58,8 @@ class SharedConcepts:
             spans = list(zip(self._firsts[own], self._ends[own], strict=True))
             words = " ".join(commonest([results.text(starts[first], ends[end - 1]) for first, end in spans]).split())
             if len(words) > 1:
-                keywords, holders = frozenset(keys[slice(*spans[0])]), frozenset([owners[first] for first, _ in spans])
-                yield Subtopic(sides.attach(words, keywords), keywords, holders, self._weights.item(concept))
+                keywords, documents = (
+                    frozenset(keys[slice(*spans[0])]),
+                    frozenset([owners[first] for first, _ in spans]),
+                )
+                yield Subtopic(sides.attach(words, keywords), keywords, documents, self._weights.item(concept))

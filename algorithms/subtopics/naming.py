@@ -126,15 +126,15 @@ def _within(candidates: Sequence[Subtopic], documents: Documents, used: set[Keyw
 
 def _whole(candidates: list[Subtopic]) -> list[Subtopic]:
     """Leaves out fragments, such as "Depression Inventory" beside "Beck Depression Inventory"."""
-    holders = defaultdict(list)
+    by_keyword = defaultdict(list)
     for one in candidates:
         for keyword in one.keywords:
-            holders[keyword].append(one)
+            by_keyword[keyword].append(one)
     return [
         one
         for one in candidates
         if not any(
             one.keywords < other.keywords and len(one.documents & other.documents) >= _FRAGMENT * len(one.documents)
-            for other in holders[min(one.keywords)]
+            for other in by_keyword[min(one.keywords)]
         )
     ]

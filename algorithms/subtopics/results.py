@@ -75,9 +75,9 @@ class Results:
         self.term_of = dict(zip(self.stems.tolist(), range(len(self.stems)), strict=True))
         self.in_query = self.marks(query.keys)
         bags = bags_of(self.offsets, self.keys)
-        self._held, self._holder = self.terms[bags.firsts], owners(bags.offsets)
-        self.document_counts = np.bincount(self._held)
-        self._holders: dict[int, Documents] = {}
+        self._posting_terms, self._posting_documents = self.terms[bags.firsts], owners(bags.offsets)
+        self.document_counts = np.bincount(self._posting_terms)
+        self._postings: dict[int, Documents] = {}
 
     def __len__(self) -> int:
         return self.size
@@ -97,9 +97,11 @@ class Results:
         return frozenset.intersection(*map(self._holding, keywords))
 
     def _holding(self, keyword: int) -> Documents:
-        if keyword not in self._holders:
-            self._holders[keyword] = frozenset(self._holder[self._held == self.term_of.get(keyword, -1)].tolist())
-        return self._holders[keyword]
+        if keyword not in self._postings:
+            self._postings[keyword] = frozenset(
+                self._posting_documents[self._posting_terms == self.term_of.get(keyword, -1)].tolist()
+            )
+        return self._postings[keyword]
 
     def find(self, keys: tuple[int, ...]) -> Array:
         """The first token of each occurrence of a sequence of stems."""

@@ -41,8 +41,8 @@ def retrieve(queries: pa.Array, ids: pa.Array, tokens: Tokens, frequencies: Freq
 
 def _query_terms(queries: Tokens, frequencies: Frequencies) -> Iterator[Entries]:
     bags = count_terms(stems_of(queries))
-    rows, holders = owners(bags.offsets), frequencies.holders(bags.keys)
-    idf = np.log1p((frequencies.documents - holders + 0.5) / (holders + 0.5))
+    rows, in_documents = owners(bags.offsets), frequencies.document_frequencies(bags.keys)
+    idf = np.log1p((frequencies.documents - in_documents + 0.5) / (in_documents + 0.5))
     yield rows, bags.keys, idf / np.bincount(rows, idf)[rows]
     yield rows, bags.keys ^ _TWIN, np.ones(len(rows))
     phrases, stems = ngrams_of(queries, _LONGEST_PHRASE), stems_of(queries)

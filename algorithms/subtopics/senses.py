@@ -53,7 +53,7 @@ class Specificity:
     def of(cls, results: Results, frequencies: Frequencies) -> "Specificity":
         inside = results.document_counts
         others = max(frequencies.documents - len(results), 0)
-        outside = np.maximum(frequencies.holders(results.stems) - inside, 0) / max(others, 1)
+        outside = np.maximum(frequencies.document_frequencies(results.stems) - inside, 0) / max(others, 1)
         trust = others / (others + _HALF_TRUSTED)
         return cls(_weigh(inside / len(results), outside, trust), outside, trust)
 
@@ -84,16 +84,16 @@ def key_concepts(results: Results, specificity: Specificity, grouping: Grouping)
     keys = results.keys[tokens] + (results.keys[tokens - 1] * is_pair.astype(np.uint64) << np.uint64(1))
     bags = bags_of(offsets_of(np.bincount(results.documents[tokens], minlength=len(results))), keys)
     columns, examples = number_keys(bags.keys)
-    holders, lasts, are_pairs = np.bincount(columns), tokens[bags.firsts[examples]], is_pair[bags.firsts[examples]]
+    in_results, lasts, are_pairs = np.bincount(columns), tokens[bags.firsts[examples]], is_pair[bags.firsts[examples]]
     # Pairs are not counted in the corpus; a pair is taken to be as common as its words are together by chance.
     outside = specificity.outside[terms[lasts - 1]] * specificity.outside[terms[lasts]]
-    pair_weights = _weigh(holders / len(results), outside, specificity.trust)
+    pair_weights = _weigh(in_results / len(results), outside, specificity.trust)
     pair_weights *= np.where(in_query[lasts - 1] | in_query[lasts], grouping.neighbour_weight, _PAIR_WEIGHT)
     weights = np.where(are_pairs, pair_weights, specificity.weights[terms[lasts]])
     values = (1 + np.log(bags.counts) / 2) * weights[columns]
     # What a long document says about the query as a whole tells less than what sets it apart from the other results.
-    rarity = np.log1p(len(results) / np.maximum(holders, _FEWEST_SHARERS))[columns]
-    kept, offsets = top_per_row(values * rarity * np.sqrt(bags.counts), bags.offsets, _CONCEPTS)
+    idf = np.log1p(len(results) / np.maximum(in_results, _FEWEST_SHARERS))[columns]
+    kept, offsets = top_per_row(values * idf * np.sqrt(bags.counts), bags.offsets, _CONCEPTS)
     is_kept = np.zeros(len(columns), np.bool_)
     is_kept[kept] = True
     is_used[tokens, is_pair] = is_kept[bags.entry_of]

@@ -73,11 +73,11 @@ class Frequencies:
         """The frequencies of a corpus that is one batch."""
         return cls(count_frequencies(terms), len(terms.offsets) - 1, len(terms.keys))
 
-    def holders(self, keys: Array) -> Array:
+    def document_frequencies(self, keys: Array) -> Array:
         """The documents that have each term; 0 for one that the table lacks."""
         return self._counts[0].take(self._index.find(keys))
 
     def look_up(self, keys: Array) -> tuple[Array, Array]:
-        """Each term's `holders`, and its occurrences."""
+        """Each term's document frequency, and its occurrences."""
         numbers = self._index.find(keys)
         return self._counts[0].take(numbers), self._counts[1].take(numbers)

@@ -30,7 +30,7 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = settings_from(arguments, EvaluateSettings)
     if settings.gold is None:
         raise UsageError("evaluate needs --gold FILE")
-    from keymatch.transforms.publishing import read_manifest
+    from keymatch.storage.publishing import read_manifest
 
     job = read_manifest(arguments.out)["job"]
     for name, own_job in (("grid", "summarize"), ("hierarchy", "subtopics")):

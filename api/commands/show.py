@@ -23,7 +23,7 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = settings_from(arguments, ShowSettings)
     if settings.csv and arguments.json:
         raise UsageError("give either --csv or --json")
-    from keymatch.transforms.publishing import read_manifest, read_table
+    from keymatch.storage.publishing import read_manifest, read_table
 
     manifest = read_manifest(arguments.out)
     name = arguments.table or _MAIN_TABLES.get(manifest["job"], manifest["job"])

@@ -22,7 +22,7 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
 def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:
     import pyarrow.compute as pc
 
-    from keymatch.transforms.publishing import read_table
+    from keymatch.storage.publishing import read_table
 
     queries, subtopics = read_table(arguments.output, "queries"), read_table(arguments.output, "subtopics")
     for query in queries.sort_by("query_id")[:_TREES_SHOWN].to_pylist():

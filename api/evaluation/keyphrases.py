@@ -7,11 +7,11 @@ from typing import Any
 
 from keymatch.algorithms.evaluation.keyphrases import Gold, scores_at
 from keymatch.algorithms.text.languages import language_code
+from keymatch.formats.tables import read_columns
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.evaluate import EvaluateSettings
 from keymatch.schemas.tables.concepts import KEYPHRASES, NESTED_KEYPHRASES
-from keymatch.transforms.publishing import read_manifest, read_table
-from keymatch.transforms.reading.tables import read_columns
+from keymatch.storage.publishing import read_manifest, read_table
 
 _CUTS = (5, 10, 15)
 # The reader gives an inner list of JSON as paragraphs.

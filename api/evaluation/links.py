@@ -6,10 +6,10 @@ from typing import Any
 import pyarrow as pa
 
 from keymatch.algorithms.evaluation.sets import precision_recall_f1
+from keymatch.formats.tables import read_columns
 from keymatch.schemas.settings.evaluate import EvaluateSettings
 from keymatch.schemas.tables.corpus import PAIRS
-from keymatch.transforms.publishing import read_table
-from keymatch.transforms.reading.tables import read_columns
+from keymatch.storage.publishing import read_table
 
 
 def evaluate(output: str, settings: EvaluateSettings) -> dict[str, Any]:

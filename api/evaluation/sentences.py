@@ -14,14 +14,14 @@ from keymatch.algorithms.evaluation.grid import grid_scores
 from keymatch.algorithms.evaluation.sentences import agreement
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.evaluation.heat_map import heat_map
+from keymatch.formats.tables import read_columns
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.evaluate import EvaluateSettings
 from keymatch.schemas.settings.options import settings_of
 from keymatch.schemas.settings.summarize import SCORERS, TERM_KINDS, ScoreSettings
 from keymatch.schemas.tables.summarize import VOTES
-from keymatch.transforms import files
-from keymatch.transforms.publishing import read_manifest, read_table
-from keymatch.transforms.reading.tables import read_columns
+from keymatch.storage import files
+from keymatch.storage.publishing import read_manifest, read_table
 
 _PANELS = {
     "spearman": "Spearman's rho",

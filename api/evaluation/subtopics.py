@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from keymatch.algorithms.evaluation.subtopics import Intents, agrees_with_parent, clustering_scores, imine_scores
+from keymatch.formats.tables import read_columns
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.evaluate import EvaluateSettings
 from keymatch.schemas.tables.subtopics import GOLD_SUBTOPICS, HIERARCHY_JUDGMENTS
-from keymatch.transforms.publishing import read_table
-from keymatch.transforms.reading.tables import read_columns
+from keymatch.storage.publishing import read_table
 
 Rows = list[dict[str, Any]]
 

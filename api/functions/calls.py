@@ -5,6 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from keymatch.formats.columns import wanted_in
+from keymatch.formats.typed import wanted_columns
 from keymatch.functions.inputs import location_of, refuse_if_path, table_of, words_of
 from keymatch.functions.results import Tables
 from keymatch.functions.small import SmallCorpus, read_rows, read_small
@@ -14,8 +16,6 @@ from keymatch.schemas.settings.options import Group, is_path, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.tables.corpus import PAIRS
 from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
-from keymatch.transforms.reading.columns import wanted_in
-from keymatch.transforms.reading.typed import wanted_columns
 
 _WORD_LISTS = ("stop_words", "black_list", "white_list")
 _OPTIONAL = ("query_id", "rank")

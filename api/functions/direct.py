@@ -31,7 +31,7 @@ def matches_of(
     documents, abstracts = map(Side, corpus.records, corpus.tokens)
     limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
     found = Candidates(documents, abstracts, limit, links, pairs, corpus.rejects if audit else None)
-    outcome = choose_matching(*found.edges(), found.rosters, found.constraints, links, unchecked=found.unchecked)
+    outcome = choose_matching(*found.edges(), found.id_indexes, found.constraints, links, unchecked=found.unchecked)
     counts = outcome.counts | {"documents": len(documents.records), "abstracts": len(abstracts.records)}
     tables, terms = outcome.tables | found.tables, functools.partial(stems_of, documents.tokens)
     return _tables("audit" if audit else "match", corpus, tables, terms, counts, **outcome.facts)

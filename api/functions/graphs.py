@@ -17,6 +17,8 @@ import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
 from keymatch.algorithms.arrays import one_chunk
+from keymatch.formats.columns import choose, wanted_in
+from keymatch.formats.records import BATCH_BYTES, as_strings
 from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
 from keymatch.pipelines.runners import is_local_run, pipeline_options
@@ -25,10 +27,8 @@ from keymatch.schemas.errors import InputError, KeymatchError, UsageError
 from keymatch.schemas.settings.options import Settings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
-from keymatch.transforms import files
-from keymatch.transforms.publishing import read_manifest, read_table
-from keymatch.transforms.reading.columns import choose, wanted_in
-from keymatch.transforms.reading.records import BATCH_BYTES, as_strings
+from keymatch.storage import files
+from keymatch.storage.publishing import read_manifest, read_table
 
 Held = Mapping[str, pa.Table | list[str]]
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from keymatch.formats.columns import Wanted, choose
+from keymatch.formats.records import UnreadableError, array_of
 from keymatch.schemas.errors import InputError, UsageError
-from keymatch.transforms.reading.columns import Wanted, choose
-from keymatch.transforms.reading.records import UnreadableError, array_of
 
 _PATH_LIKE = re.compile(r"(s3|gs|hdfs|azfs)://.*|\S*\.(parquet|jsonl?|[ct]sv|xlsx|txt|pdf|xml)(\.\w{2,3})?", re.I)
 _LONGEST_PATH = 1024

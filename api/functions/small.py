@@ -8,9 +8,8 @@ import pyarrow as pa
 
 from keymatch.algorithms.text.languages import corpus_languages, settle_languages
 from keymatch.algorithms.text.tokens import Tokens, tokenize
-from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.transforms.reading.columns import Wanted, choose, wanted_in
-from keymatch.transforms.reading.records import (
+from keymatch.formats.columns import Wanted, choose, wanted_in
+from keymatch.formats.records import (
     POSITION,
     PROBLEM,
     SOURCE,
@@ -20,7 +19,8 @@ from keymatch.transforms.reading.records import (
     schema_of,
     sort_out,
 )
-from keymatch.transforms.reading.typed import typed_rows
+from keymatch.formats.typed import typed_rows
+from keymatch.schemas.settings.reading import Collection, ReadSettings
 
 # An estimate of where the pipeline's batches and threads begin to save more time than its graph costs.
 MOST_BYTES = 16 << 20

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.review.marking import phrases_of, texts_in
 from keymatch.algorithms.review.passages import compare, shared_concepts
 from keymatch.algorithms.review.queue import histogram, most_doubtful, near_misses, with_rivals, without
@@ -20,7 +20,7 @@ from keymatch.schemas.settings.options import flag
 from keymatch.schemas.settings.reading import ReadSettings
 from keymatch.schemas.settings.report import PAIRS_SHOWN
 from keymatch.schemas.tables.corpus import PAIRS
-from keymatch.transforms import files
+from keymatch.storage import files
 
 _DOCUMENTS_AT_ONCE = 100
 _SHOWN = (*PAIRS.names, "confidence", "score", "kind", "verdict", "reason", "side", "rival_id", "other", "linked")

@@ -13,9 +13,9 @@ from keymatch.report import links, texts
 from keymatch.report.subject import Row, Subject, listing
 from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.schemas.settings.report import ReportSettings
-from keymatch.transforms import files
-from keymatch.transforms.publishing import REPORT, REPORT_START, is_report, read_manifest
-from keymatch.transforms.staging import digest
+from keymatch.storage import files
+from keymatch.storage.publishing import REPORT, REPORT_START, is_report, read_manifest
+from keymatch.storage.staging import digest
 
 _VIEWS = {
     "match": links.review,

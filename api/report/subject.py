@@ -11,16 +11,16 @@ import pyarrow.compute as pc
 from keymatch.algorithms.sentences.cues import SECTIONS
 from keymatch.algorithms.text.languages import settle_languages
 from keymatch.algorithms.text.tokens import Tokens, tokenize
+from keymatch.formats.finding import find_files
+from keymatch.formats.lookup import look_up
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.options import settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.report import ReportSettings
 from keymatch.schemas.tables.ingest import CATALOG
-from keymatch.transforms import files
-from keymatch.transforms.ingestion.store import Store
-from keymatch.transforms.publishing import read_manifest, read_table
-from keymatch.transforms.reading.finding import find_files
-from keymatch.transforms.reading.lookup import look_up
+from keymatch.storage import files
+from keymatch.storage.publishing import read_manifest, read_table
+from keymatch.storage.store import Store
 
 Row = dict[str, Any]
 LISTED = 100

@@ -13,10 +13,9 @@ import small_job
 from job_server import MATCH, on_job_server, tables_in, tables_of_local_run
 from keymatch.commands import COMMANDS
 from keymatch.schemas.errors import BusyError, InputError, OutputError
-from keymatch.transforms import files
-from keymatch.transforms.ingestion import durable
-from keymatch.transforms.ingestion.store import Store, files_of
-from keymatch.transforms.staging import Workspace
+from keymatch.storage import durable, files
+from keymatch.storage.staging import Workspace
+from keymatch.storage.store import Store, files_of
 from landing import Landing, abstract, document, pairs, state_of
 from small_job import square, squares_in
 from support import EXAMPLES, ROOT

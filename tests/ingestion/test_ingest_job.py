@@ -10,8 +10,8 @@ import pytest
 
 from keymatch import cli
 from keymatch.schemas.errors import InputError, UsageError
+from keymatch.storage.store import Store, files_of
 from keymatch.transforms.ingestion import texts
-from keymatch.transforms.ingestion.store import Store, files_of
 from landing import Landing, abstract, document, links_in, pairs, state_of
 from support import SHARED, needs_corpora, rows_of, write_jsonl
 

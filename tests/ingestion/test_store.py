@@ -14,9 +14,8 @@ import pytest
 
 from keymatch import cli
 from keymatch.schemas.errors import BusyError
-from keymatch.transforms import files
-from keymatch.transforms.ingestion import durable
-from keymatch.transforms.ingestion.store import Store, files_of
+from keymatch.storage import durable, files
+from keymatch.storage.store import Store, files_of
 from landing import abstract, before_each_write, document, pairs, state_of
 from support import ROOT
 

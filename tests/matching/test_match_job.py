@@ -98,7 +98,7 @@ def test_order_sharding_and_workers_change_nothing(tmp_path):
         (f"d{n:03}", f"a{n:03}") for n in range(20, 70)
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("keymatch.transforms.reading.sources.BATCH_BYTES", 4000)
+        patch.setattr("keymatch.formats.sources.BATCH_BYTES", 4000)
         assert tables("pieces", 5, "--direct_num_workers", "3", "--index-megabytes", "0.1") == whole
 
 

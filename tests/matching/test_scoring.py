@@ -12,11 +12,11 @@ from synthetic import make_pairs
 
 from keymatch.algorithms.arrays import offsets_of
 from keymatch.algorithms.matching.background import AbstractTerms, Background
+from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
 from keymatch.algorithms.matching.evidence import weigh_evidence
 from keymatch.algorithms.matching.index import InvertedIndex
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
 from keymatch.algorithms.matching.overlap import measure_overlap
-from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.algorithms.text.terms import phrase_keys
 from support import tokens_of
 
@@ -43,16 +43,16 @@ def keys_of(labels):
 
 
 def prepare(documents, abstracts):
-    stream, abstract_stream = Stream.of(tokens_of(*documents)), Stream.of(tokens_of(*abstracts))
-    background = Background.of(stream, abstract_stream, len(stream) + len(abstract_stream))
-    return stream, TermBags.of(stream), background, AbstractTerms.of(abstract_stream, background, 2)
+    content, abstract_content = ContentTokens.of(tokens_of(*documents)), ContentTokens.of(tokens_of(*abstracts))
+    background = Background.of(content, abstract_content, len(content) + len(abstract_content))
+    return content, TermBags.of(content), background, AbstractTerms.of(abstract_content, background, 2)
 
 
 def evidence_of(documents, abstracts):
     """For all pairs, document by document."""
-    stream, bags, background, terms = prepare(documents, abstracts)
+    content, bags, background, terms = prepare(documents, abstracts)
     pairs = tuple(np.indices((len(documents), len(abstracts)), np.int32).reshape(2, -1))
-    return weigh_evidence(stream, bags, background.of_stems(stream.stem_keys).log_frequencies, terms, pairs)
+    return weigh_evidence(content, bags, background.of_stems(content.stem_keys).log_frequencies, terms, pairs)
 
 
 def own(rows, row, name):
@@ -141,8 +141,8 @@ def test_evidence_ignores_records_that_share_no_word():
 
 
 def test_precision_and_recall_are_the_papers():
-    stream, bags, background, terms = prepare(DOCUMENTS, ABSTRACTS)
-    concepts = KeyConcepts.at(stream, *best_terms(stream, bags, background.documents, 25))
+    content, bags, background, terms = prepare(DOCUMENTS, ABSTRACTS)
+    concepts = KeyConcepts.at(content, *best_terms(content, bags, background.documents, 25))
     overlap = measure_overlap(concepts, terms, ALL_PAIRS)
     for pair, (document, abstract) in enumerate(zip(*ALL_PAIRS, strict=True)):
         label_of = dict(zip(keys_of(runs_of(DOCUMENTS[document])), runs_of(DOCUMENTS[document]), strict=True))
@@ -191,6 +191,6 @@ def test_search_equals_a_matrix_product():
 def test_stem_frequencies_equal_plain_counts():
     tokens = tokens_of(*DOCUMENTS, "", DOCUMENTS[0].upper())
     stems = [[run for run in runs_of(text) if " " not in run] for text in [*DOCUMENTS, DOCUMENTS[0]]]
-    table = Stream.of(tokens).stem_frequencies(tokens.vocabulary.stems).to_pylist()
+    table = ContentTokens.of(tokens).stem_frequencies(tokens.vocabulary.stems).to_pylist()
     assert {row["term"]: row["documents"] for row in table} == Counter(stem for text in stems for stem in set(text))
     assert {row["term"]: row["occurrences"] for row in table} == Counter(stem for text in stems for stem in text)

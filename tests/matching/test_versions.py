@@ -7,8 +7,8 @@ import pytest
 from synthetic import edited, make_subject
 
 import keymatch
+from keymatch.algorithms.matching.content_tokens import ContentTokens
 from keymatch.algorithms.matching.sketches import resemblances, sketch_texts
-from keymatch.algorithms.matching.stream import Stream
 from support import ROOT, records, tokens_of
 
 CASES = ROOT / "tests/matching/cases"
@@ -31,8 +31,8 @@ def without(texts, *names):
 
 def test_a_sketch_estimates_the_share_of_common_pairs():
     texts = [edited(DOCUMENTS[NAME], share, 0) for share in (0, 0.1, 0.3, 0.6)] + [DOCUMENTS["0001"], ABSTRACTS[NAME]]
-    stream = Stream.of(tokens_of(*texts))
-    sketches = sketch_texts(stream.offsets, stream.words, stream.stem_keys)[1]
+    content = ContentTokens.of(tokens_of(*texts))
+    sketches = sketch_texts(content.offsets, content.words, content.stem_keys)[1]
     pairs = [set(itertools.pairwise(text.replace(".", "").split())) for text in texts]
     expected = [len(pairs[0] & other) / len(pairs[0] | other) for other in pairs]
     assert resemblances(sketches, np.zeros(len(texts)), np.arange(len(texts))) == pytest.approx(expected, abs=0.1)

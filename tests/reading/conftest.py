@@ -2,9 +2,9 @@ from typing import NamedTuple
 
 import pytest
 
+from keymatch.formats.batches import read_batches
+from keymatch.formats.sources import plan_splits
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.transforms.reading.batches import read_batches
-from keymatch.transforms.reading.sources import plan_splits
 
 
 class Read(NamedTuple):

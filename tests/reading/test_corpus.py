@@ -6,9 +6,9 @@ from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
-from keymatch.transforms.reading.corpus import ReadCorpus
-from keymatch.transforms.reading.tables import ReadSideTable, ReadWordList
-from keymatch.transforms.staging import Result
+from keymatch.storage.staging import Result
+from keymatch.transforms.corpus import ReadCorpus
+from keymatch.transforms.side_tables import ReadSideTable, ReadWordList
 from keymatch.transforms.steps import Step
 from support import rows_of
 

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from keymatch.formats.records import BATCH_BYTES, RECORD_BYTES
+from keymatch.formats.tables import read_columns, read_word_list
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import ReadSettings
-from keymatch.transforms.reading.records import BATCH_BYTES, RECORD_BYTES
-from keymatch.transforms.reading.tables import read_columns, read_word_list
 
 TEXTS = {"007": "Crème brûlée, in a café; “très” bon.", "1e5": 'She said "no".\nThen left.', "NA": "Owls – 37 µm."}
 ROWS = [{"id": name, "text": text} for name, text in TEXTS.items()]
@@ -143,7 +143,7 @@ def test_a_large_file_comes_in_even_batches_with_true_positions(name, read, writ
 
 
 def test_a_corpus_with_batches_to_spare_gets_larger_ones(read, write, monkeypatch):
-    monkeypatch.setattr("keymatch.transforms.reading.sources.BATCH_BYTES", 1000)
+    monkeypatch.setattr("keymatch.formats.sources.BATCH_BYTES", 1000)
     found = read(write("a.jsonl", json_lines([{"id": row, "text": "word " * 40} for row in range(3200)])))
     assert len(found.texts) == 3200
     assert 50 <= len(found.batch_bytes) <= 64

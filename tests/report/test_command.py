@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from keymatch.cli import main
+from keymatch.formats import documents
 from keymatch.report import page
-from keymatch.transforms.reading import documents
 from support import rows_of, write_jsonl
 
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 
 from keymatch.schemas.errors import InputError, OutputError, UsageError
-from keymatch.transforms import files, publishing
-from keymatch.transforms.staging import Result, Staged, Workspace
+from keymatch.storage import files, publishing
+from keymatch.storage.staging import Result, Staged, Workspace
 from small_job import contents_of, names_in, squares_in
 
 
@@ -26,7 +26,7 @@ def stage(out, run_id, tables):
         for table, squares in tables.items()
         for square in squares
     ]
-    return lambda: publishing._publish(str(out), results, workspace, {"job": "square"})
+    return lambda: publishing.publish(str(out), results, workspace, {"job": "square"})
 
 
 def at_each_operation(tmp_path, monkeypatch, action):

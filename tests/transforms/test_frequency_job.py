@@ -7,8 +7,8 @@ from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
+from keymatch.transforms.corpus import ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.reading.corpus import ReadCorpus
 from support import rows_of, write_jsonl
 
 

@@ -10,9 +10,9 @@ from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
+from keymatch.storage.staging import Result
+from keymatch.transforms.corpus import ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies, ReadFrequencies, load_frequencies
-from keymatch.transforms.reading.corpus import ReadCorpus
-from keymatch.transforms.staging import Result
 from keymatch.transforms.steps import Step
 from support import rows_of, write_jsonl
 

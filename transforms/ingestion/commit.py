@@ -13,16 +13,16 @@ import apache_beam as beam
 import pyarrow as pa
 
 from keymatch.algorithms.ingestion.records import changes_between
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.schemas.tables.corpus import REJECTS
 from keymatch.schemas.tables.ingest import CATALOG, FILES, LINKS
-from keymatch.transforms.ingestion.cache import Cache, Entry
-from keymatch.transforms.ingestion.store import Store
+from keymatch.storage.cache import Cache, Entry
+from keymatch.storage.publishing import check_owner
+from keymatch.storage.staging import VERSION, Result, Staged
+from keymatch.storage.store import Store
 from keymatch.transforms.matching.search import SearchInputs
 from keymatch.transforms.matching.statistics import batch_of
-from keymatch.transforms.publishing import check_owner
-from keymatch.transforms.staging import Result, Staged
-from keymatch.transforms.steps import VERSION, Step
+from keymatch.transforms.steps import Step
 
 _STAGE = "Committing"
 # What later runs need of each kind of result.

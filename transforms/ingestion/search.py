@@ -17,18 +17,18 @@ from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.candidates import FIRST_SEARCH, AbstractIndex, candidate_lists
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import best_edges, pairs_of
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
-from keymatch.algorithms.matching.roster import SIDES
 from keymatch.algorithms.matching.scope import Scope
 from keymatch.schemas.settings.match import LinkSettings
 from keymatch.schemas.tables.ingest import LINKS
-from keymatch.transforms.ingestion.cache import Cache
+from keymatch.storage.cache import Cache
+from keymatch.storage.staging import Result, Staged, read_all
 from keymatch.transforms.matching.combine import WIDER_STAGE, FindLeftovers, load_edges
 from keymatch.transforms.matching.roster import load_rosters, numbers_in
 from keymatch.transforms.matching.search import SearchCandidates, SearchInputs, load_index
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.spreading import Spread
-from keymatch.transforms.staging import Result, Staged, read_all
 from keymatch.transforms.steps import PerProcess, Step
 
 _STAGE = "Scoring candidate pairs"
@@ -101,8 +101,8 @@ def _find_fresh(plan: Staged, roster: Staged, cache: Cache) -> Result:
     if plan.facts["is_full"]:
         return Result(tables={"scope": pack(now)}, facts={"is_full": True, "scouts": []})
     before, entered = cache.load("roster"), plan.read("entered")
-    rosters, numbers = load_rosters(roster)[0], []
-    for side, own in zip(SIDES, rosters, strict=True):
+    id_indexes, numbers = load_rosters(roster)[0], []
+    for side, own in zip(SIDES, id_indexes, strict=True):
         ids = before.read(f"{side}_ids")["id"]
         is_same = ~is_in(ids, entered["id"].filter(pc.equal(entered["side"], side)))
         found = own.numbers_of(ids)
@@ -113,7 +113,7 @@ def _find_fresh(plan: Staged, roster: Staged, cache: Cache) -> Result:
     flags = now.document.copy(), now.abstract.copy()
     for is_fresh, kept in zip(flags, (renumbering.documents, renumbering.abstracts), strict=True):
         is_fresh[kept[kept >= 0]] = False
-    floors = strengths_to_beat(edges, renumbering, len(rosters[0]), FIRST_SEARCH.candidates)
+    floors = strengths_to_beat(edges, renumbering, len(id_indexes[0]), FIRST_SEARCH.candidates)
     counts = [int(is_fresh.sum()) for is_fresh in flags]
     scouts = [side for side, count in zip(SIDES, counts, strict=True) if count]
     return Result(

@@ -8,13 +8,13 @@ import apache_beam as beam
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.text.frequencies import add_frequencies
+from keymatch.storage.cache import Cache
+from keymatch.storage.staging import Result, Staged, Workspace
 from keymatch.transforms.frequencies import STAGE, frequency_shard, occurrences_in, shard_numbers
-from keymatch.transforms.ingestion.cache import Cache
 from keymatch.transforms.matching.statistics import Statistics, keep_content_words
 from keymatch.transforms.spreading import Spread
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
 LONGEST = 2

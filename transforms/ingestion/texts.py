@@ -15,17 +15,17 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.ingestion.records import files_read, files_worth_keeping, is_in, record_digests, revise
-from keymatch.algorithms.matching.roster import SIDES
+from keymatch.algorithms.matching.id_index import SIDES
+from keymatch.formats.deliveries import Delivery
+from keymatch.formats.records import BATCH_BYTES
+from keymatch.formats.sources import even_bounds
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
 from keymatch.schemas.tables.ingest import CATALOG, FILES
-from keymatch.transforms.ingestion.arrivals import Delivery
-from keymatch.transforms.ingestion.cache import Cache
-from keymatch.transforms.ingestion.store import Store
-from keymatch.transforms.reading.corpus import Corpus, language_facts
-from keymatch.transforms.reading.records import BATCH_BYTES
-from keymatch.transforms.reading.sources import even_bounds
+from keymatch.storage.cache import Cache
+from keymatch.storage.staging import Result, Staged, Workspace, digest, read_all
+from keymatch.storage.store import Store
+from keymatch.transforms.corpus import Corpus, language_facts
 from keymatch.transforms.spreading import Spread
-from keymatch.transforms.staging import Result, Staged, Workspace, digest, read_all
 from keymatch.transforms.steps import Step
 
 _STAGE = "Comparing with the store"

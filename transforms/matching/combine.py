@@ -12,10 +12,10 @@ from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.outcome import choose_matching
 from keymatch.algorithms.matching.scope import leftovers
 from keymatch.schemas.settings.match import LinkSettings
+from keymatch.storage.staging import Result, Staged, Workspace
 from keymatch.transforms.matching.roster import load_rosters
 from keymatch.transforms.matching.search import SearchCandidates, SearchInputs
 from keymatch.transforms.packing import pack, unpack
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
 WIDER_STAGE = "Searching wider for the rest"
@@ -97,16 +97,16 @@ def load_edges(parts: list[Staged], forbidden: Array | None = None) -> tuple[Edg
 
 
 def _find_leftovers(roster: Staged, parts: list[Staged], last: bool, many_abstracts: bool) -> Result:
-    rosters, constraints = load_rosters(roster)
-    scope, reach = leftovers(load_edges(parts, constraints.forbidden)[0], rosters, constraints, last, many_abstracts)
+    id_indexes, constraints = load_rosters(roster)
+    scope, reach = leftovers(load_edges(parts, constraints.forbidden)[0], id_indexes, constraints, last, many_abstracts)
     return Result(tables={"scope": pack(scope)}, facts={"reach": dataclasses.asdict(reach)})
 
 
 def _choose_matching(
     roster: Staged, parts: list[Staged], settings: LinkSettings, by_paper: bool, audit: bool
 ) -> Result:
-    rosters, constraints = load_rosters(roster)
+    id_indexes, constraints = load_rosters(roster)
     edges, shared_concepts = load_edges(parts, constraints.forbidden)
     unchecked = roster.read("unchecked") if audit else None
-    outcome = choose_matching(edges, shared_concepts, rosters, constraints, settings, by_paper, unchecked)
+    outcome = choose_matching(edges, shared_concepts, id_indexes, constraints, settings, by_paper, unchecked)
     return Result(outputs=outcome.tables, facts={"run": outcome.facts}, counts=outcome.counts)

@@ -5,15 +5,15 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, Utf8
 from keymatch.algorithms.concepts.kx import kx_concepts
+from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms, written_concepts
-from keymatch.algorithms.matching.stream import Stream, TermBags
 from keymatch.schemas.settings.match import KxRules
+from keymatch.storage.staging import Result, Staged, Workspace
+from keymatch.transforms.corpus import load_batch
 from keymatch.transforms.frequencies import load_frequencies
 from keymatch.transforms.matching.statistics import batch_of
 from keymatch.transforms.packing import pack, unpack
-from keymatch.transforms.reading.corpus import load_batch
-from keymatch.transforms.reading.tables import ReadWordList
-from keymatch.transforms.staging import Result, Staged, Workspace
+from keymatch.transforms.side_tables import ReadWordList
 from keymatch.transforms.steps import Step
 
 _STAGE = "Extracting key-concepts"
@@ -56,7 +56,7 @@ class ExtractKxConcepts(beam.PTransform):
 
 
 def _choose_terms(documents: Staged, frequencies: list[Staged], limit: int) -> Result:
-    stream = unpack(Stream, documents.read("stream"))
+    stream = unpack(ContentTokens, documents.read("stream"))
     return _result(documents, stream, *best_terms(stream, TermBags.of(stream), load_frequencies(frequencies), limit))
 
 
@@ -68,7 +68,7 @@ def _extract_phrases(
     limit: int,
     black_list: Staged | None = None,
 ) -> Result:
-    stream, tokens = unpack(Stream, documents.read("stream")), load_batch(batch_of(documents), census)[1]
+    stream, tokens = unpack(ContentTokens, documents.read("stream")), load_batch(batch_of(documents), census)[1]
     barred = black_list.read("words")["word"].to_pylist() if black_list else []
     offsets, first_tokens, lengths, scores = kx_concepts(tokens, load_frequencies(frequencies), rules, limit, barred)
     firsts, lasts = (
@@ -77,7 +77,9 @@ def _extract_phrases(
     return _result(documents, stream, offsets, firsts, lasts - firsts + 1, scores)
 
 
-def _result(documents: Staged, stream: Stream, offsets: Array, firsts: Array, sizes: Array, scores: Array) -> Result:
+def _result(
+    documents: Staged, stream: ContentTokens, offsets: Array, firsts: Array, sizes: Array, scores: Array
+) -> Result:
     texts = batch_of(documents).read("texts")
     table = written_concepts(texts["id"], Utf8.of(texts["text"]), stream, offsets, firsts, sizes, scores)
     return Result(

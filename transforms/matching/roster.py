@@ -9,17 +9,17 @@ import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.algorithms.matching.constraints import Constraints, resolve_constraints
-from keymatch.algorithms.matching.roster import SIDES, Roster, Rosters, searched_texts
+from keymatch.algorithms.matching.id_index import SIDES, IdIndex, IdIndexes, searched_texts
 from keymatch.algorithms.matching.scope import first_scope
 from keymatch.schemas.tables.corpus import PAIRS
-from keymatch.transforms import files
+from keymatch.storage import files
+from keymatch.storage.staging import Result, Staged, Workspace
+from keymatch.transforms.corpus import read_rejects
 from keymatch.transforms.frequencies import STAGE
 from keymatch.transforms.matching.statistics import Statistics
 from keymatch.transforms.packing import pack, unpack
-from keymatch.transforms.reading.corpus import read_rejects
-from keymatch.transforms.reading.tables import ReadSideTable
+from keymatch.transforms.side_tables import ReadSideTable
 from keymatch.transforms.spreading import Only
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import Step
 
 
@@ -73,18 +73,18 @@ def _number_items(
     named = {name: table.read("rows") for name, table in tables.items()}
     pinned = named.get("pinned", PAIRS.empty_table())
     stored: dict[str, pa.Table | list[pa.Table]] = {}
-    rosters, pieces = [], dict[str, int]()
+    id_indexes, pieces = [], dict[str, int]()
     for side, batches in zip(SIDES, (documents, abstracts), strict=True):
         members = [batch.read("members") for batch in batches]
-        roster, numbers = Roster.of(pa.concat_tables(members), one_chunk(pinned[f"{side}_id"]))
+        roster, numbers = IdIndex.of(pa.concat_tables(members), one_chunk(pinned[f"{side}_id"]))
         by_batch = np.split(numbers, offsets_of(np.array([len(part) for part in members]))[1:-1])
         stored[f"{side}_numbers"] = [pa.table({"number": part}) for part in by_batch]
         stored[f"{side}s"] = roster.table
         if is_growing:
             stored[f"{side}_ids"] = roster.table.select(["id"])
         pieces |= {batch.facts["batch"]: piece for piece, batch in enumerate(batches)}
-        rosters.append(roster)
-    both = rosters[0], rosters[1]
+        id_indexes.append(roster)
+    both = id_indexes[0], id_indexes[1]
     rejects = None if audited is None else read_rejects(audited)
     constraints, outputs, unchecked = resolve_constraints(named, locations, both, many_abstracts, rejects, is_growing)
     if unchecked is not None:
@@ -97,9 +97,9 @@ def _number_items(
     )
 
 
-def load_rosters(roster: Staged) -> tuple[Rosters, Constraints]:
-    rosters = Roster(roster.read("documents")), Roster(roster.read("abstracts"))
-    return rosters, unpack(Constraints, roster.read("constraints"))
+def load_rosters(roster: Staged) -> tuple[IdIndexes, Constraints]:
+    id_indexes = IdIndex(roster.read("documents")), IdIndex(roster.read("abstracts"))
+    return id_indexes, unpack(Constraints, roster.read("constraints"))
 
 
 def numbers_in(roster: Staged, side: str, result: Staged) -> Array:

@@ -10,17 +10,17 @@ import pyarrow as pa
 
 from keymatch.algorithms.matching.background import AbstractTerms
 from keymatch.algorithms.matching.candidates import AbstractIndex, Reach
+from keymatch.algorithms.matching.content_tokens import ContentTokens
 from keymatch.algorithms.matching.edges import Documents, Edges, find_edges
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.overlap import SHOWN_CONCEPTS, concept_lists
 from keymatch.algorithms.matching.scope import Scope
-from keymatch.algorithms.matching.stream import Stream
+from keymatch.storage.staging import Result, Staged, Workspace
 from keymatch.transforms.matching.roster import numbers_in
 from keymatch.transforms.matching.statistics import Statistics, load_background
 from keymatch.transforms.packing import pack, unpack
 from keymatch.transforms.spreading import Spread
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import PerProcess, Step
 
 _INDEX_BYTES_PER_TERM = 120  # at the peak of building it
@@ -76,7 +76,7 @@ class SearchCandidates(beam.PTransform):
 
 def _describe(abstracts: Staged, roster: Staged, longest: int, **frequencies: list[Staged]) -> Result:
     background = load_background(frequencies["in_documents"], frequencies["in_abstracts"], roster.facts["texts"])
-    terms = AbstractTerms.of(unpack(Stream, abstracts.read("stream")), background, longest)
+    terms = AbstractTerms.of(unpack(ContentTokens, abstracts.read("stream")), background, longest)
     return Result(
         tables={"terms": pack(terms), "groups": abstracts.read("members").select(["group"])},
         facts={"batch": abstracts.facts["batch"], "terms": len(terms.keys)},
@@ -152,6 +152,6 @@ def _search(
 
 def _load_documents(batch: Staged, roster: Staged) -> Documents:
     words = dataclasses.replace(batch, name=batch.facts["stream"])
-    stream, concepts = unpack(Stream, words.read("stream")), unpack(KeyConcepts, batch.read("concepts"))
+    stream, concepts = unpack(ContentTokens, words.read("stream")), unpack(KeyConcepts, batch.read("concepts"))
     groups = words.read("members")["group"].to_numpy()
     return Documents(stream, concepts, numbers_in(roster, "document", batch), groups)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from keymatch.algorithms.matching.background import Background
-from keymatch.algorithms.matching.roster import members_of
-from keymatch.algorithms.matching.stream import Stream, TermBags
+from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
+from keymatch.algorithms.matching.id_index import members_of
 from keymatch.algorithms.text.terms import Stems
+from keymatch.storage.staging import Result, Staged, Workspace
+from keymatch.transforms.corpus import Corpus, load_batch
 from keymatch.transforms.frequencies import STAGE, AddFrequencies, batch_counts, frequencies_of
 from keymatch.transforms.packing import pack
-from keymatch.transforms.reading.corpus import Corpus, load_batch
-from keymatch.transforms.staging import Result, Staged, Workspace
 from keymatch.transforms.steps import PerProcess, Step
 
 
@@ -47,7 +47,7 @@ class CountTerms(beam.PTransform):
 
 def keep_content_words(batch: Staged, census: Staged, longest: int) -> Result:
     texts, tokens = load_batch(batch, census)
-    stream = Stream.of(tokens)
+    stream = ContentTokens.of(tokens)
     if batch.facts["side"] == "document":
         table = stream.stem_frequencies(tokens.vocabulary.stems)
     else:

@@ -1,0 +1,88 @@
+"""Files that are a record each: text, Markdown, XML articles and PDFs."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import pyarrow as pa
+
+from keymatch.formats.finding import File, printable
+from keymatch.formats.records import BATCH_BYTES, POSITION, PROBLEM, SOURCE, UnreadableError, array_of
+from keymatch.formats.streams import read_text, read_whole
+from keymatch.schemas.errors import InputError
+from keymatch.schemas.settings.reading import Collection
+
+UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, txt, md, XML or PDF"
+_PDF_BYTES = 512 << 20
+# Front matter and link targets.
+_NOT_PROSE = re.compile(r"\A---\n(?=\w+:)(?s:.*?)\n---\n|(?<=\])\([^()\s]++(?: \"[^\"\n]*+\")?\)")
+
+Row = dict[str, str | int | None]
+
+
+def read_documents(found: Iterable[File], collection: Collection) -> Iterator[pa.Table]:
+    """Many files go into one table, since making a table costs more than reading a small file."""
+    rows: list[Row] = []
+    size = 0
+    for file in found:
+        for row in _rows(file, collection):
+            rows.append(row)
+            size += len(str(row.get("text")))
+        if size > BATCH_BYTES // 4:
+            yield _table(rows)
+            rows, size = [], 0
+    if rows:
+        yield _table(rows)
+
+
+def _table(rows: Sequence[Row]) -> pa.Table:
+    names = sorted({name for row in rows for name in row} - {POSITION, PROBLEM})
+    columns = {name: array_of([row.get(name) for row in rows]) for name in names}
+    problems = pa.array([row.get(PROBLEM) for row in rows], pa.string())
+    return pa.table({**columns, POSITION: [row[POSITION] for row in rows], PROBLEM: problems})
+
+
+def _rows(file: File, collection: Collection) -> Iterator[Row]:
+    source = printable(file.path)
+    try:
+        documents = _fields(file, collection)
+    except UnreadableError as error:
+        yield {SOURCE: source, POSITION: 1, "id": file.name, PROBLEM: str(error)}
+        return
+    for position, fields in enumerate(documents, 1):
+        name = file.name if len(documents) == 1 else fields["doi"] or f"{file.name}#{position}"
+        # A column option may be meant for the tables of the other side.
+        row: Row = {
+            SOURCE: source,
+            POSITION: position,
+            "id": fields.get((collection.id_column or "").lower(), name),
+            "text": fields.get((collection.text_column or "").lower(), fields["text"]),
+        }
+        if group := collection.group_column:
+            if group.lower() not in fields:
+                raise InputError(f"{file.path} has no field {group!r} to group by; it has {', '.join(fields)}")
+            row["group"] = fields[group.lower()]
+        yield row | {name: fields[name] for name in ("title", *collection.extra_columns) if name in fields}
+
+
+def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
+    if file.format == "article":
+        from keymatch.formats.articles import read_articles
+
+        return [fields | {"text": _text(fields, collection.side)} for fields in read_articles(read_whole(file))]
+    if file.format == "pdf":
+        from keymatch.formats.pdf import read_pdf
+
+        return [{"text": read_pdf(read_whole(file, _PDF_BYTES))}]
+    if file.format is None:
+        raise UnreadableError(UNKNOWN_FORMAT)
+    text = read_text(file, collection.encoding)
+    if file.format == "markdown":  # Spaces keep the offsets.
+        text = _NOT_PROSE.sub(lambda found: re.sub(".", " ", found[0]), text)
+    return [{"text": text}]
+
+
+def _text(article: dict[str, str], side: str) -> str:
+    """Only one side gets the title: on both, it would confirm a wrong abstract."""
+    if side == "abstract":
+        return article["abstract"]
+    return article["body"] and f"{article['title']}\n\n{article['body']}".lstrip()

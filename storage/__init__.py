@@ -1,0 +1,1 @@
+"""File systems, staged files, result folders and the ingestion store."""

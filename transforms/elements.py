@@ -1,0 +1,121 @@
+"""A user's own PCollections → a Corpus."""
+
+import dataclasses
+import hashlib
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import apache_beam as beam
+import pyarrow as pa
+
+from keymatch.formats.batches import batches_of
+from keymatch.formats.columns import Wanted, choose, wanted_in
+from keymatch.formats.records import (
+    BATCH_BYTES,
+    POSITION,
+    PROBLEM,
+    SOURCE,
+    UnreadableError,
+    array_of,
+    check_language,
+)
+from keymatch.schemas.errors import InputError, UsageError
+from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.storage.staging import Result, Workspace
+from keymatch.transforms.corpus import corpus_of
+from keymatch.transforms.spreading import Only
+from keymatch.transforms.steps import Step
+
+
+class ToCorpus(beam.PTransform):
+    """A bounded PCollection of documents, or {"documents": ..., "abstracts": ...} → a Corpus.
+
+    An element is a dict, a `beam.Row`, a named tuple or an Arrow table, with the columns that a file would have.
+    `group_by` names the column within whose values `Match` and `Audit` pair.
+    """
+
+    def __init__(self, workspace: Workspace, settings: ReadSettings | None = None, group_by: str | None = None) -> None:
+        super().__init__()
+        self.workspace, self.settings, self.group_by = workspace, settings or ReadSettings(), group_by
+        check_language(self.settings.language)
+
+    def expand(self, inputs: Any) -> Any:
+        sides = inputs if isinstance(inputs, Mapping) else {"documents": inputs}
+        if set(sides) - {"abstracts"} != {"documents"}:
+            raise UsageError(f'ToCorpus takes "documents", and may take "abstracts"; it was given {", ".join(sides)}')
+        collections, batches = [], []
+        for name, elements in sides.items():
+            collection = Collection(name[:-1], f"<{name}>", self.group_by, ("query_id", "rank"))
+            if name == "documents":
+                collection = dataclasses.replace(collection, holds_abstracts=elements is sides.get("abstracts"))
+            collections.append(collection := self.settings.applied_to(collection))
+            batches.append(elements | name.title() >> _ReadElements(collection, self.settings, self.workspace))
+        return corpus_of(batches | beam.Flatten(), collections, self.settings, self.workspace)
+
+
+class _ReadElements(beam.PTransform):
+    def __init__(self, collection: Collection, settings: ReadSettings, workspace: Workspace) -> None:
+        super().__init__()
+        self.collection = collection
+        self.read = Step("Reading", _read_bundle, workspace, collection=collection, settings=settings)
+
+    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+        groups = elements | beam.BatchElements(BATCH_BYTES, BATCH_BYTES, element_size_fn=_size)
+        # The job needs a batch even if there is no element.
+        groups = (groups, elements.pipeline | Only([])) | beam.Flatten()
+        return groups | beam.Map(_bundle, self.collection) | self.read
+
+
+@dataclasses.dataclass(frozen=True)
+class _Bundle:
+    """Its `repr` stands for its content, as a Step needs."""
+
+    digest: str
+    tables: list[pa.Table] = dataclasses.field(repr=False)
+
+
+def _record(element: Any) -> Any:
+    if isinstance(element, Mapping | pa.Table | pa.RecordBatch):
+        return element
+    if not hasattr(element, "_asdict"):
+        raise InputError(f"ToCorpus takes dicts, rows, named tuples or Arrow tables, not {type(element).__name__}")
+    return element._asdict()
+
+
+def _size(element: Any) -> int:
+    record = _record(element)
+    return 1 + (sum(len(str(value)) for value in record.values()) if isinstance(record, Mapping) else record.nbytes)
+
+
+def _bundle(elements: list[Any], collection: Collection) -> _Bundle:
+    wanted, tables, digest = wanted_in(collection), [], hashlib.blake2b()
+    keys: Any
+    for keys, run in itertools.groupby(map(_record, elements), lambda one: isinstance(one, Mapping) and tuple(one)):
+        found = list(run)
+        if keys is False:
+            tables += [_with_roles(pa.table(table), wanted, collection.location) for table in found]
+        else:
+            columns = {str(key): array_of([record[key] for record in found]) for key in keys or ()}
+            tables.append(_with_roles(pa.table(columns or {"": pa.nulls(len(found))}), wanted, collection.location))
+    for table in tables:
+        for batch in table.to_batches():
+            digest.update(repr(batch.schema).encode())
+            digest.update(batch.serialize())
+    return _Bundle(digest.hexdigest(), tables)
+
+
+def _with_roles(table: pa.Table, wanted: Sequence[Wanted], source: str) -> pa.Table:
+    """Records that lack a column are rejects."""
+    problem = None
+    try:
+        places = choose(wanted, table.column_names)
+    except UnreadableError as error:
+        places, problem = choose([dataclasses.replace(wanted[0], is_required=False)], table.column_names), str(error)
+    constants = {SOURCE: source, POSITION: pa.scalar(None, pa.int64()), PROBLEM: pa.scalar(problem, pa.string())}
+    columns = {role: table[place] for role, place in places.items()}
+    return pa.table(columns | {name: pa.repeat(value, len(table)) for name, value in constants.items()})
+
+
+def _read_bundle(bundle: _Bundle, collection: Collection, settings: ReadSettings) -> Iterator[Result]:
+    return batches_of(bundle.tables, collection, settings, BATCH_BYTES)
