@@ -38,6 +38,11 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def rows_by_part(part_of_row: Array, parts: int) -> list[Array]:
+    order = np.argsort(part_of_row.astype(np.min_scalar_type(parts)), kind="stable")
+    return np.split(order, offsets_of(np.bincount(part_of_row, minlength=parts))[1:-1])
+
+
 def read_only(array: Array) -> Array:
     """Arrow's arrays are read-only; treating all alike compiles each kernel once."""
     view = np.ascontiguousarray(array).view()
@@ -121,29 +126,3 @@ def _copy_rows(source: Array, starts: Array, target: Array, target_starts: Array
     for row in range(len(starts)):
         for step in range(sizes[row]):
             target[unsigned(target_starts[row] + step)] = source[unsigned(starts[row] + step)]
-
-
-def top_per_row(scores: Array, offsets: Array, limit: int) -> tuple[Array, Array]:
-    """Positions of each row's highest positive scores, best first, and their offsets. Ties go to the earlier."""
-    scores = scores.astype(np.float32, copy=False)
-    positive = np.flatnonzero(scores > 0)
-    # Positive floats order as their bits do, so one integer holds both the score and the tie-break.
-    entries = positive - (scores.view(np.int32).take(positive).astype(np.int64) << 32)
-    bounds = np.searchsorted(positive, offsets)
-    sizes = np.diff(bounds)
-    chosen_offsets = offsets_of(np.minimum(sizes, limit))
-    chosen = np.empty(chosen_offsets[-1], np.int64)
-    # numpy sorts a matrix's rows with vector instructions, so rows of like size are padded to one width.
-    widths = 1 << np.frexp(sizes)[1]
-    for width in np.unique(widths).tolist():
-        rows = np.flatnonzero(widths == width)
-        matrix = np.zeros((len(rows), width), np.int64)
-        starts = np.arange(len(rows)) * width
-        _copy_rows(entries, bounds[rows], matrix.ravel(), starts, sizes[rows])
-        if width > 2 * limit:
-            matrix.partition(limit, axis=1)
-            matrix[:, :limit].sort(axis=1)
-        else:
-            matrix.sort(axis=1)
-        _copy_rows(matrix.ravel(), starts, chosen, chosen_offsets[rows], np.minimum(sizes[rows], limit))
-    return chosen & 0xFFFFFFFF, chosen_offsets

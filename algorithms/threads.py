@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -22,3 +22,14 @@ def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[O
         return list(map(work, items))
     with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
         return list(threads.map(work, items))
+
+
+class lazy(Generic[Outcome]):
+    """As `functools.cached_property`, which in Python 3.11 lets only one thread at a time compute any instance's."""
+
+    def __init__(self, compute: Callable[[Any], Outcome]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type) -> Outcome:
+        vars(instance)[self._compute.__name__] = value = self._compute(instance)
+        return value

@@ -21,7 +21,9 @@ from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSe
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
-from keymatch.storage.staging import Staged, Workspace
+from keymatch.storage.workspace import Workspace
+from keymatch.algorithms.stages.results import Staged
+from keymatch.pipelines.matching import Method
 from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.elements import ToCorpus
 
@@ -54,12 +56,12 @@ __all__ = [
 
 
 class _Job(beam.PTransform):
-    def __init__(self, stages: Callable[..., dict[str, beam.PCollection]], *arguments: Any) -> None:
+    def __init__(self, stages: Callable[..., list[beam.PCollection]], *arguments: Any) -> None:
         super().__init__()
         self.stages, self.arguments = stages, arguments
 
     def expand(self, corpus: Any) -> beam.PCollection:
-        return (*corpus, *self.stages(Corpus(*corpus), *self.arguments).values()) | "AllResults" >> beam.Flatten()
+        return (*corpus, *self.stages(Corpus(*corpus), *self.arguments)) | "AllResults" >> beam.Flatten()
 
 
 def _searching(search: SearchSettings | None) -> SearchSettings:
@@ -78,8 +80,8 @@ class Match(_Job):
         search: SearchSettings | None = None,
         paper: PaperSettings | None = None,
     ) -> None:
-        settings = _searching(search), paper or PaperSettings(), links or LinkSettings()
-        super().__init__(match_corpus, *settings, None, workspace)
+        method = Method(_searching(search), links or LinkSettings(), paper or PaperSettings())
+        super().__init__(match_corpus, method, None, workspace)
 
 
 class Audit(_Job):
@@ -88,8 +90,7 @@ class Audit(_Job):
     def __init__(
         self, workspace: Workspace, audit: AuditSettings | None = None, search: SearchSettings | None = None
     ) -> None:
-        settings = _searching(search), PaperSettings(), LinkSettings(), audit or AuditSettings()
-        super().__init__(match_corpus, *settings, workspace)
+        super().__init__(match_corpus, Method(_searching(search), is_audit=True), audit or AuditSettings(), workspace)
 
 
 class Concepts(_Job):
@@ -127,7 +128,7 @@ class ToTables(beam.PTransform):
         self.table = table
 
     def expand(self, results: beam.PCollection) -> beam.PCollection:
-        names = results | "Names" >> beam.FlatMap(lambda result: list(result.outputs))
+        names = results | "Names" >> beam.FlatMap(lambda result: list(result.output.tables))
         names | beam.combiners.ToSet() | beam.Map(_check_name, self.table)
         return results | beam.FlatMap(_parts, self.table)
 
@@ -145,5 +146,5 @@ def _check_name(names: set[str], table: str) -> None:
 
 
 def _parts(result: Staged, table: str) -> Iterator[pa.Table]:
-    if result.outputs.get(table):
-        yield result.read_output(table)
+    if table in result.output.tables and len(part := result.output.tables[table].get()):
+        yield part

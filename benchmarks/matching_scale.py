@@ -24,7 +24,7 @@ from matching_trials import search
 
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
-from keymatch.algorithms.matching.graph import best_edges
+from keymatch.algorithms.top_k import top_per_item
 from keymatch.schemas.settings.match import LinkSettings
 from keymatch.storage.staging import Result, Staged, Workspace
 from keymatch.transforms.matching.combine import _choose_matching
@@ -88,7 +88,7 @@ def stage_graph(pairs, items, workspace):
     bodies, summaries = pairs["body"].to_pylist()[:1500], pairs["abstract"].to_pylist()
     found = search(bodies, summaries[:1000] + summaries[1500:], [["en"] * 1500] * 2)
     real = found.edges()[0]
-    best = best_edges(real.documents, 1500, real.evidence["word_likelihood"], CANDIDATES)
+    best = top_per_item(real.documents, 1500, real.evidence["word_likelihood"], CANDIDATES)
     # A document with fewer edges repeats its weakest, towards another repetition.
     real = real.take(
         np.take_along_axis(best, np.minimum(np.arange(CANDIDATES), (best >= 0).sum(1)[:, None] - 1), 1).ravel()

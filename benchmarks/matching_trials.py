@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
-from keymatch.algorithms.matching.graph import best_edges, pair_codes, pairs_of
+from keymatch.algorithms.matching.graph import pair_codes, pairs_of
+from keymatch.algorithms.top_k import top_per_item
 from keymatch.algorithms.matching.id_index import IdIndexes
 from keymatch.algorithms.matching.one_batch import Candidates, Side
 from keymatch.algorithms.text.tokens import tokenize
@@ -261,7 +262,7 @@ def with_near_misses(trial, random):
     is_open = (trial.documents[edges.documents] != trial.abstracts[edges.abstracts]) & (
         edges.evidence["crosses_groups"] == 0
     )
-    best = best_edges(
+    best = top_per_item(
         edges.abstracts, len(trial.abstracts), np.where(is_open, edges.evidence["flat_cosine"], -np.inf), 1
     )[abstracts, 0]
     is_moved = (trial.documents[documents] != trial.abstracts[abstracts]) & (best >= 0)

@@ -16,12 +16,16 @@ from keymatch.formats.records import (
 from keymatch.formats.sources import Split, even_bounds, read_split
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.storage.staging import Result
+from keymatch.algorithms.stages.corpus import Batch, marks_of
+from keymatch.formats.checks import check_strictly
 
 
-def read_batches(split: Split, settings: ReadSettings, only_ids: pa.Array | None = None) -> Iterator[Result]:
+def read_batches(
+    split: Split, settings: ReadSettings, marks: bool = False, only_ids: pa.Array | None = None
+) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
-    return batches_of(read_split(split), split.collection, settings, split.batch_bytes, files_stamp(split), only_ids)
+    tables, stamp = read_split(split), files_stamp(split)
+    return batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids)
 
 
 def batches_of(
@@ -29,26 +33,18 @@ def batches_of(
     collection: Collection,
     settings: ReadSettings,
     batch_bytes: int,
+    marks: bool,
     stamp: int = 0,
     only_ids: pa.Array | None = None,
-) -> Iterator[Result]:
+) -> Iterator[Batch]:
     """Of any reader's tables. `stamp` is that of their files."""
-    side = collection.side
     for number, records in enumerate(_in_batches(tables, collection, batch_bytes)):
         if only_ids is not None:
             records = records.filter(pc.is_in(records["id"], only_ids))
         texts, rejects = sort_out(records, collection, settings.language)
-        if settings.strict and len(rejects):
-            first = rejects.slice(0, 1).to_pylist()[0]
-            raise InputError(f"{place(first['source'], first['position'])}: {first['reason']} (--strict)")
-        size = pc.sum(pc.binary_length(texts["text"]), min_count=0).as_py()
-        fingerprint = {"files": 0 if number else stamp, "texts": texts_checksum(texts)}
-        yield Result(
-            tables={"texts": texts, "catalog": texts.drop_columns("text")},
-            outputs={"rejects": rejects},
-            facts={"side": side, "rows": len(texts), "bytes": size, "fingerprint": fingerprint},
-            counts={f"{side}_records": len(texts), f"{side}_rejects": len(rejects)},
-        )
+        check_strictly(rejects, settings)
+        checksums = {"files": 0 if number else stamp, "texts": texts_checksum(texts)}
+        yield Batch.of(collection.side, texts, rejects, checksums=checksums, marks=marks_of(texts) if marks else None)
 
 
 def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes: int) -> Iterator[pa.Table]:

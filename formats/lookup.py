@@ -27,11 +27,10 @@ def look_up(
     for split in splits:
         if is_trusted and not split.collection.id_column:
             split = dataclasses.replace(split, parts=tuple(part for part in split.parts if _may_hold(part, ids)))
-        for batch in read_batches(split, settings, wanted if is_trusted else None):
-            texts = batch.tables["texts"]
-            assert isinstance(texts, pa.Table)
+        for batch in read_batches(split, settings, only_ids=wanted if is_trusted else None):
+            texts = batch.texts.get()
             records += texts.filter(pc.is_in(texts["id"], wanted)).to_pylist()
-            checksums.append(batch.facts["fingerprint"]["texts"])
+            checksums.append(batch.checksums["texts"])
             if is_trusted and len(records) >= len(ids) and not collection.unique_within:
                 return records, False
     return records, not is_trusted and fingerprint is not None and total(checksums) != fingerprint["texts"]

@@ -7,33 +7,34 @@ from collections.abc import Mapping
 from typing import Any
 
 import apache_beam as beam
+import pyarrow.compute as pc
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import TestOptions
 
+from keymatch.algorithms.ingestion.sides import Delivery
 from keymatch.algorithms.matching.id_index import SIDES
-from keymatch.formats.deliveries import Delivery, find_delivery, ids_to_delete
+from keymatch.formats.deliveries import find_delivery, ids_to_delete
+from keymatch.pipelines.match import side_tables
+from keymatch.pipelines.matching import Method, choose_matching, find_edges
 from keymatch.pipelines.runners import pipeline_options
 from keymatch.pipelines.running import Job, run_job
-from keymatch.schemas.errors import BusyError, InputError, OutputError, StoreError, UsageError
+from keymatch.schemas.errors import BusyError, DamageError, InputError, OutputError, StoreError, UsageError
 from keymatch.schemas.settings.ingest import NOT_KEPT, IngestSettings
-from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings, SearchSettings
+from keymatch.schemas.settings.match import LinkSettings, SearchSettings
 from keymatch.schemas.settings.options import flag, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
+from keymatch.schemas.tables.ingest import CATALOG
 from keymatch.storage import durable, files
 from keymatch.storage.cache import Cache, tag_of
 from keymatch.storage.publishing import read_manifest
-from keymatch.storage.staging import Workspace
 from keymatch.storage.store import Store
-from keymatch.transforms.corpus import ReadCorpus
+from keymatch.storage.workspace import Workspace
+from keymatch.transforms.corpus import ReadBatches
+from keymatch.transforms.datasets import OnBeam, collections_of
 from keymatch.transforms.ingestion.commit import Commit, MarkReported
-from keymatch.transforms.ingestion.search import UpdateEdges
-from keymatch.transforms.ingestion.statistics import LONGEST, BySide, UpdateStatistics, cached_batches
-from keymatch.transforms.ingestion.texts import ReviseTexts
-from keymatch.transforms.matching.combine import ChooseMatching
-from keymatch.transforms.matching.concepts import ChooseKeyConcepts
-from keymatch.transforms.matching.roster import TakeRoster
-from keymatch.transforms.matching.search import DescribeAbstracts, SearchInputs
+from keymatch.transforms.ingestion.planning import PlanGeneration, Request
+from keymatch.transforms.ingestion.texts import LoadTexts
 
 TABLES = ("matches", "changes", "unmatched", "edges", "decisions", "rejects")
 _GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings
@@ -41,40 +42,23 @@ _FIELDS = {field.name: field for group in _GROUPS for field in dataclasses.field
 _LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
 
 
-def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str, Any], output: str) -> Job:
+def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str, Any]) -> Job:
     own, reading = settings_of(IngestSettings, settings), settings_of(ReadSettings, settings)
     search, links = settings_of(SearchSettings, settings), settings_of(LinkSettings, settings)
-    limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
-    cache = Cache(store, tag_of(limit, links.complete, links.many_abstracts))
+    cache = Cache(store, tag_of(search.key_concepts, links.complete, links.many_abstracts))
+    request = Request(store, deliveries, reading, own.rebuild_after, cache.obstacle())
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
+    method = Method(search, links, abstract_bytes=_abstract_bytes(store, deliveries["abstract"]))
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = [delivery.collection for delivery in deliveries.values() if delivery.collection]
-        read = pipeline | ReadCorpus(collections, reading, workspace)
-        corpus = read | ReviseTexts(cache, deliveries, own.rebuild_after, workspace)
-        plan, new = corpus.census, corpus | UpdateStatistics(cache, workspace)
-        old_documents, old_abstracts = plan | beam.FlatMap(cached_batches, cache) | BySide()
-
-        statistics = new._replace(
-            documents=(new.documents, old_documents) | "AllDocuments" >> beam.Flatten(),
-            abstracts=(new.abstracts, old_abstracts) | "AllAbstracts" >> beam.Flatten(),
-        )
-        pair_files = {"pinned": links.pinned, "forbidden": links.forbidden}
-        roster = statistics | TakeRoster(pair_files, links.many_abstracts, workspace, is_growing=True)
-        concepts = new.documents | ChooseKeyConcepts(limit, new.in_documents, workspace)
-        abstracts = new.abstracts | DescribeAbstracts(LONGEST, statistics, roster, workspace)
-        worked = SearchInputs(concepts, abstracts, new, roster, search.index_megabytes, workspace)
-        everything = dataclasses.replace(
-            worked,
-            concepts=(concepts, old_documents) | "AllConcepts" >> beam.Flatten(),
-            abstracts=(abstracts, old_abstracts) | "AllTerms" >> beam.Flatten(),
-        )
-        edges = plan | UpdateEdges(everything, cache, links)
-        matching = edges | ChooseMatching(links, roster, workspace)
-
-        whole = (new.in_documents, new.in_abstracts, edges) | "Whole" >> beam.Flatten()
-        changes = matching | Commit(cache, kept, worked, output, plan=plan, read=read.batches, whole=whole)
-        return [read.batches, plan, roster, matching, changes]
+        plan = pipeline | ReadBatches(collections, reading, workspace, marks=False) | PlanGeneration(request, workspace)
+        batches, earlier = (OnBeam(workspace, one) for one in plan | LoadTexts(cache, workspace))
+        tables = side_tables(pipeline, method, workspace)
+        edges = find_edges(batches, beam.pvalue.AsSingleton(plan), tables, method, earlier)
+        results = [plan, *collections_of(edges.index, choose_matching(edges, method))]
+        commit = Commit(collections_of(edges.documents, edges.abstracts), cache, kept, own.max_removed, workspace)
+        return [*results, results | commit]
 
     inputs = {"store": store.location} | {name: settings[name] for name in _LOCATIONS[:2] if name in settings}
     return Job("ingest", inputs, [own, reading, search, links], TABLES, build, MarkReported(store.location))
@@ -88,26 +72,37 @@ def ingest(location: str, given: Mapping[str, Any], run: Run) -> dict[str, Any]:
     location, output = files.absolute(location), files.absolute(run.output)
     if FileSystems.get_scheme(location) not in durable.SCHEMES:
         raise UsageError(f"a store needs a folder on a disk, on s3:// or on gs://, not {location}")
-    if FileSystems.join(output, "").startswith(FileSystems.join(location, "")):
+    if files.join(output, "").startswith(files.join(location, "")):
         raise UsageError("the output needs a folder outside the store")
     given = {name: files.absolute(value) if name in _LOCATIONS else value for name, value in given.items()}
     for group in _GROUPS:
         settings_of(group, given)
     if options.view_as(TestOptions).dry_run:
-        return run_job(job(Store(location), dict.fromkeys(SIDES, Delivery()), given, output), run)
+        return run_job(job(Store(location), dict.fromkeys(SIDES, Delivery()), given), run)
 
     FileSystems.set_options(options)
     with _locked(location):
         store = Store.open(location)
         settings = _with_stored(given, store)
         run = dataclasses.replace(run, overwrite=run.overwrite or _is_result_of(location, output))
-        try:
-            return run_job(job(store, _deliveries(store, settings), settings, output), run)
-        except Exception as error:
-            # Files vanish under a run that has been overtaken, so it can fail in any way.
-            if store.latest_generation() != store.generation and not _has_committed(store, output):
-                raise store.overtaken() from error
-            raise
+        with contextlib.suppress(DamageError):  # The damaged file is gone now, so the next try is a full pass.
+            return _attempt(store, settings, output, run)
+        return _attempt(Store.open(location), settings, output, run)
+
+
+def _attempt(store: Store, settings: Mapping[str, Any], output: str, run: Run) -> dict[str, Any]:
+    try:
+        return run_job(job(store, _deliveries(store, settings), settings), run)
+    except Exception as error:
+        # Files vanish under a run that has been overtaken, so it can fail in any way.
+        if store.latest_generation() != store.generation and not _has_committed(store, output):
+            raise store.overtaken() from error
+        raise
+
+
+def _abstract_bytes(store: Store, delivery: Delivery) -> int:
+    stored = store.table("catalog", CATALOG).filter(pc.field("side") == "abstract")["bytes"]
+    return int(stored.to_numpy().sum()) + sum(size for _, size, _, _ in delivery.to_read)
 
 
 def _with_stored(given: Mapping[str, Any], store: Store) -> dict[str, Any]:
@@ -132,7 +127,7 @@ def _deliveries(store: Store, settings: Mapping[str, Any]) -> dict[str, Delivery
         delivery = Delivery()
         if location := settings.get(f"{side}s"):
             collection = Collection(side, location, settings.get("group_by"))
-            delivery = find_delivery(store, collection, settings_of(ReadSettings, settings))
+            delivery = find_delivery(store, collection, settings_of(ReadSettings, settings), settings.get("sync", False))
         deliveries[side] = dataclasses.replace(delivery, deleted=deleted[side])
     if not store.generation and all(delivery.present is None for delivery in deliveries.values()):
         raise InputError(f"there is no store at {store.location}; pass --documents or --abstracts to start one")

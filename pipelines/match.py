@@ -1,57 +1,39 @@
-"""`match` and `audit`: document frequencies → key-concepts → edges → a global matching."""
+"""`match` and `audit` as a Beam graph."""
+
+import math
 
 import apache_beam as beam
 
-from keymatch.algorithms.matching.candidates import FIRST_SEARCH, PAPER_SEARCH
-from keymatch.algorithms.text.terms import Ngrams
+from keymatch.formats.finding import find_files
+from keymatch.pipelines.matching import Method, choose_matching, find_edges
 from keymatch.pipelines.running import Job
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.storage.staging import Workspace
+from keymatch.storage import files
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.corpus import Corpus, ReadCorpus
-from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.matching.combine import ChooseMatching, SearchWider
-from keymatch.transforms.matching.concepts import ChooseKeyConcepts, ExtractKxConcepts
-from keymatch.transforms.matching.roster import TakeRoster
-from keymatch.transforms.matching.search import DescribeAbstracts, SearchCandidates, SearchInputs
-from keymatch.transforms.matching.statistics import CountTerms
+from keymatch.transforms.datasets import OnBeam, collections_of
+from keymatch.transforms.side_tables import read_side_tables
 
 TABLES = ("matches", "unmatched", "edges", "decisions", "concepts", "document_frequencies", "rejects")
 
 
 def match_corpus(
-    corpus: Corpus,
-    search: SearchSettings,
-    paper: PaperSettings,
-    links: LinkSettings,
-    audit: AuditSettings | None,
-    workspace: Workspace,
-) -> dict[str, beam.PCollection]:
-    """The results of each stage that has an output, and the edges."""
-    rules, limit = paper.rules, search.key_concepts or paper.key_concepts
-    longest = max(2, rules.max_words) if rules else 2
-    statistics = corpus | CountTerms(longest, workspace)
-    pair_files = {"pinned": links.pinned, "forbidden": links.forbidden, "links": audit.links if audit else None}
-    roster = statistics | TakeRoster(pair_files, links.many_abstracts, workspace, corpus.batches if audit else None)
+    corpus: Corpus, method: Method, audit: AuditSettings | None, workspace: Workspace
+) -> list[beam.PCollection]:
+    """The results of each stage that has an output."""
+    tables = side_tables(corpus.batches.pipeline, method, workspace, audit)
+    statistics = beam.pvalue.AsSingleton(corpus.statistics)
+    edges = find_edges(OnBeam(workspace, corpus.batches), statistics, tables, method)
+    return collections_of(edges.frequencies, edges.index, edges.concepts, choose_matching(edges, method))
 
-    if rules:
-        frequencies = corpus.side("document") | CountFrequencies(Ngrams(rules.max_words), corpus.census, workspace)
-        extract = ExtractKxConcepts(limit, rules, frequencies, corpus.census, workspace, paper.black_list)
-    else:
-        frequencies = statistics.in_documents
-        extract = ChooseKeyConcepts(limit, frequencies, workspace)
-    concepts = statistics.documents | extract
 
-    abstracts = statistics.abstracts | DescribeAbstracts(longest, statistics, roster, workspace)
-    inputs = SearchInputs(concepts, abstracts, statistics, roster, search.index_megabytes, workspace)
-    edges = roster | SearchCandidates("Scoring candidate pairs", inputs, PAPER_SEARCH if rules else FIRST_SEARCH)
-    if not rules:
-        edges = edges | "Wider" >> SearchWider(inputs, links)
-        if links.complete:
-            edges = edges | "Last" >> SearchWider(inputs, links, last=True)
-
-    matching = edges | ChooseMatching(links, roster, workspace, by_paper=rules is not None, audit=audit is not None)
-    return {"roster": roster, "frequencies": frequencies, "concepts": concepts, "edges": edges, "matching": matching}
+def side_tables(
+    root: beam.Pipeline, method: Method, workspace: Workspace, audit: AuditSettings | None = None
+) -> dict[str, OnBeam]:
+    locations = {"pinned": method.links.pinned, "forbidden": method.links.forbidden, "links": audit and audit.links}
+    tables = read_side_tables(root, locations | {"black_list": method.paper.black_list}, workspace)
+    return {name: OnBeam(workspace, table) for name, table in tables.items()}
 
 
 def job(
@@ -69,7 +51,8 @@ def job(
             Collection("abstract", abstracts, search.group_by, may_lack_texts=audit is not None),
         )
         corpus = pipeline | ReadCorpus(collections, reading, workspace)
-        return [*corpus, *match_corpus(corpus, search, paper, links, audit, workspace).values()]
+        size = sum(file.size for file in find_files(abstracts)) if files.is_local(abstracts) else math.inf
+        return [*corpus, *match_corpus(corpus, Method(search, links, paper, audit is not None, size), audit, workspace)]
 
     inputs, settings = {"documents": documents, "abstracts": abstracts}, [reading, search, paper, links]
     if audit:

@@ -7,23 +7,24 @@ from keymatch.pipelines.running import Job
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings, search_results
-from keymatch.storage.staging import Workspace
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.subtopics import FindDocuments, MineSubtopics, PlanQueries, WriteNtcirRun
+from keymatch.transforms.subtopics import MineSubtopics, WriteNtcirRun
+from keymatch.transforms.side_tables import read_side_tables
 
 TABLES = ("subtopics", "results", "queries", "rejects")
 
 
 def mine_corpus(
     corpus: Corpus, queries: str | None, settings: SubtopicSettings, workspace: Workspace
-) -> dict[str, beam.PCollection]:
+) -> list[beam.PCollection]:
     batches = corpus.side("document")
-    frequencies = batches | CountFrequencies(Stems(), corpus.census, workspace)
-    plan = batches | PlanQueries(queries, settings, workspace)
-    found = batches | FindDocuments(plan, frequencies, corpus.census, workspace)
-    mined = batches | MineSubtopics(settings, plan, found, frequencies, corpus.census, workspace)
-    return {"plan": plan, "found": found, "mined": mined}
+    frequencies = batches | CountFrequencies(Stems(), corpus.statistics, workspace)
+    locations = {"queries": queries, "suggestions": settings.suggestions, "dimensions": settings.dimensions}
+    tables = read_side_tables(batches.pipeline, locations, workspace).values()
+    planned, hits, mined = batches | MineSubtopics(settings, tables, frequencies, corpus.statistics, workspace)
+    return [planned, hits, mined]
 
 
 def job(queries: str | None, documents: str, reading: ReadSettings, settings: SubtopicSettings) -> Job:
@@ -34,7 +35,7 @@ def job(queries: str | None, documents: str, reading: ReadSettings, settings: Su
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         corpus = pipeline | ReadCorpus([collection], reading, workspace)
         results = mine_corpus(corpus, queries, settings, workspace)
-        return [*corpus, *results.values(), results["mined"] | WriteNtcirRun(settings, workspace)]
+        return [*corpus, *results, results[-1] | WriteNtcirRun(settings, workspace)]
 
     inputs = {
         "queries": queries,

@@ -31,6 +31,10 @@ class StoreError(KeymatchError):
     exit_code = 5
 
 
+class DamageError(KeymatchError):
+    """A temporary or cached file is damaged or gone. Running again makes it anew."""
+
+
 class BusyError(KeymatchError):
     """Another run is at work on the store. Trying again later will do."""
 

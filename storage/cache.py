@@ -1,18 +1,25 @@
 """Results of the last run, kept in the store as they were staged. Only the code that made them ever reads them."""
 
 import contextlib
-from collections.abc import Mapping
+import copy
+import dataclasses
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
-from typing import Any
+from typing import Any, TypeVar
 
-from keymatch.storage import durable, files
-from keymatch.storage.staging import Staged, Workspace, code_digest, digest
+from keymatch.algorithms.stages.results import Staged
+from keymatch.schemas.errors import DamageError
+from keymatch.storage import files
+from keymatch.storage.encoding import bulks_in, digest, encode
+from keymatch.storage.spans import Span, write_spans
+from keymatch.storage.staging import code_digest
 from keymatch.storage.store import Store
 
 _TEXT_LIBRARIES = "nltk", "PyStemmer", "stopwordsiso", "SudachiPy", "sudachidict-small", "rjieba"
 
-Entry = dict[str, Any]  # "name", "facts" and "files"
+Value = TypeVar("Value")
 
 
 def tag_of(*settings: object) -> str:
@@ -26,6 +33,8 @@ def tag_of(*settings: object) -> str:
 
 @dataclass(frozen=True)
 class Cache:
+    """Its files have checksums, so they need not outlast a power cut."""
+
     store: Store
     tag: str
 
@@ -35,28 +44,39 @@ class Cache:
             return "the store is new"
         if contents["tag"] != self.tag:
             return "keymatch or its settings have changed"
-        return "the cache is incomplete" if set(contents["files"]) - self.store.listing() else None
+        with contextlib.suppress(DamageError):
+            if set(contents["files"]) <= self.store.listing() and self.load():
+                return None
+        return "the cache is damaged or incomplete"
 
-    def contents(self) -> dict[str, Any]:
-        return self.store.manifest()["cache"]
+    def load(self) -> list[Staged]:
+        results = self._here(Span(**self.store.manifest()["cache"]["results"])).load()
+        for bulk in bulks_in(results):
+            assert isinstance(bulk.source, Span)
+            bulk.source = self._here(bulk.source)
+        return results
 
-    def staged(self, entry: Entry) -> Staged:
-        folder = self.store.path("cache")
-        return Staged(Workspace(folder, folder), entry["name"], {}, entry["facts"], {})
+    def keep(self, value: Value) -> Value:
+        """The same, with each Bulk in the cache. Those that were elsewhere share one new file."""
+        value, new = copy.deepcopy(value), []
+        for bulk in bulks_in(value):
+            assert isinstance(bulk.source, Span)
+            if bulk.source != self._here(bulk.source):
+                new.append((bulk, bulk.source.read()))
+        for (bulk, _), span in zip(new, self._write([[data] for _, data in new]), strict=True):
+            bulk.source = span
+        return value
 
-    def load(self, name: str) -> Staged:
-        return self.staged(self.contents()["entries"][name])
+    def contents(self, results: Sequence[Any]) -> dict[str, Any]:
+        """For the manifest, of results that have been kept."""
+        (span,) = self._write([encode(list(results), with_outputs=False)])
+        paths = {span.path, *(bulk.source.path for bulk in bulks_in(results) if isinstance(bulk.source, Span))}
+        names = sorted(f"cache/{os.path.basename(path)}" for path in paths)
+        return {"tag": self.tag, "results": vars(span) | {"path": os.path.basename(span.path)}, "files": names}
 
-    def save(self, tables: Mapping[str, Staged], facts: dict[str, Any]) -> Entry:
-        """Joins tables of staged results into one result."""
-        name = self.store.new_name(digest(tables))
-        own = {key: name for key in ("batch", "stream") if key in facts}
-        entry: Entry = {
-            "name": name,
-            "facts": facts | own,
-            "files": [f"cache/{name}.{table}.arrow" for table in tables],
-        }
-        for (table, source), target in zip(tables.items(), entry["files"], strict=True):
-            with durable.create(self.store.path(target)) as file:
-                file.write(files.read_bytes(source.table_path(table)))
-        return entry
+    def _write(self, payloads: Sequence[Sequence[Any]]) -> list[Span]:
+        return write_spans(payloads, lambda name: self.store.path(f"cache/{self.store.new_name(name)}.bulk"), files.create)
+
+    def _here(self, span: Span) -> Span:
+        """The store may have moved."""
+        return dataclasses.replace(span, path=self.store.path(f"cache/{os.path.basename(span.path)}"))

@@ -1,167 +1,91 @@
-"""Bulk data passes between stages as files; Beam's elements only refer to them."""
+"""Stores the results of a task, and finds them again for a job that resumes.
+
+A task's name is a digest of all that it is computed from, the code included.
+"""
 
 import functools
-import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from importlib.metadata import version
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
 
-from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
+from keymatch.algorithms.stages.results import Bulk, Staged
+from keymatch.schemas.errors import DamageError
 from keymatch.storage import files
+from keymatch.storage.encoding import bulks_in, checksum_of, decode, digest, encode
+from keymatch.storage.spans import Carried, Span, write_part, write_spans
+from keymatch.storage.workspace import Workspace
 
-VERSION = version("keymatch")
-WORK_FOLDER = ".keymatch-work"
-_CLAIM = "owner"
-
-
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+_FILE_BYTES = 4 << 20
+# A message up to this size costs less in Beam's shuffle than as a read: from a disk, and from an object store.
+_CARRIED_BYTES = {True: 16 << 10, False: 1 << 20}
 
 
 @functools.cache
 def code_digest() -> str:
     """Of the code and the fitted models, so that no result is taken from another version of them."""
     paths = (path for path in sorted(Path(__file__).parents[1].rglob("*")) if path.suffix in (".py", ".json"))
-    return hashlib.blake2b(b"".join(path.read_bytes() for path in paths), digest_size=12).hexdigest()
+    return checksum_of(*(path.read_bytes() for path in paths))
 
 
-@dataclass(frozen=True)
-class Workspace:
-    """Where a job keeps its files until it is done. It belongs to the run that claimed it last."""
+def store_results(workspace: Workspace, task: str, results: Iterable[Staged]) -> list[Staged]:
+    """Gives each new Bulk its source. Those of the last result keep their values too, for a fused stage."""
+    stored, waiting, size = list[Staged](), list[tuple[Bulk[Any], list[memoryview]]](), 0
 
-    scratch: str
-    # Output files wait on the output's own file system, where publishing them moves no data.
-    pending: str
-    # Tells one launch from the next. A pipeline that claims nothing has none.
-    run_id: str | None = field(default=None, repr=False)
+    def flush() -> None:
+        payloads = [pieces for _, pieces in waiting]
+        spans = write_spans(payloads, lambda name: files.join(workspace.scratch, f"{name}.bulk"), workspace.create)
+        for (bulk, _), span in zip(waiting, spans, strict=True):
+            bulk.source = span
+        waiting.clear()
 
-    @classmethod
-    def of(cls, output: str, temp_location: str | None = None, run_id: str | None = None) -> "Workspace":
-        pending = FileSystems.join(files.absolute(output), WORK_FOLDER)
-        if temp_location is None:
-            return cls(pending, pending, run_id)
-        scratch = FileSystems.join(files.absolute(temp_location), f"{WORK_FOLDER}-{digest(pending)}")
-        return cls(scratch, pending, run_id)
-
-    def owner(self) -> str | None:
-        claim = files.read_if_present(FileSystems.join(self.pending, _CLAIM))
-        return claim.decode() if claim else None
-
-    def claim(self) -> bool:
-        """Takes the workspace over, and tells whether it holds the work of an unfinished run."""
-        resumes = self.owner() is not None
-        if not resumes:  # Anything here is left from a clean-up that was cut short, and may be incomplete.
-            self.remove()
-        for folder in {self.scratch, self.pending}:
-            with files.create(FileSystems.join(folder, _CLAIM)) as file:
-                file.write(str(self.run_id).encode())
-        return resumes
-
-    def create(self, path: str) -> AbstractContextManager[BinaryIO]:
-        """A worker that outlives its run fails here, and does not bring a removed workspace back."""
-        return files.create(path, make_folder=self.run_id is None)
-
-    def remove(self) -> None:
-        files.remove([FileSystems.join(self.pending, _CLAIM)])
-        for folder in {self.scratch, self.pending}:
-            files.remove_folder(folder)
+    for result in results:
+        if size > _FILE_BYTES:
+            written, size = [bulk for bulk, _ in waiting], 0
+            flush()
+            for bulk in written:
+                bulk.release()
+        for bulk in bulks_in(result):
+            if bulk.source is None:
+                pieces = encode(bulk.get())
+                if bulk.is_message and sum(map(len, pieces)) <= _CARRIED_BYTES[files.is_local(workspace.scratch)]:
+                    bulk.source = Carried(pa.array([b"".join(pieces)]))
+                    bulk.release()
+                else:
+                    waiting.append((bulk, pieces))
+                    size += sum(map(len, pieces))
+        for table, bulk in result.output.tables.items():
+            path_for = functools.partial(_pending_path, workspace, task, len(stored), table)
+            bulk.source = write_part(bulk.get(), path_for, workspace.create)
+            bulk.release()
+        stored.append(result)
+    flush()
+    if stored:
+        receipt = b"".join(encode(stored))
+        with workspace.create(_receipt_path(workspace, task)) as file:
+            file.write(receipt + checksum_of(receipt).encode())
+    return stored
 
 
-@dataclass(frozen=True)
-class Result:
-    """What a step has computed."""
-
-    # For later steps. A table given as a list can be read one piece at a time.
-    tables: Mapping[str, pa.Table | list[pa.Table]] = field(default_factory=dict)
-    # Parts of the job's output tables.
-    outputs: Mapping[str, pa.Table] = field(default_factory=dict)
-    # Small JSON values that travel in the element.
-    facts: dict[str, Any] = field(default_factory=dict)
-    # Added up in `run.json` and in Beam's counters.
-    counts: dict[str, int] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, repr=False)
-class Staged:
-    """A reference to a stored Result: the element of every PCollection."""
-
-    workspace: Workspace
-    # A digest of all that the result was computed from.
-    name: str
-    outputs: dict[str, int]  # rows per output table
-    facts: dict[str, Any]
-    counts: dict[str, int]
-    # When each stage that led here began and ended.
-    times: dict[str, tuple[float, float]] = field(default_factory=dict)
-
-    def __repr__(self) -> str:
-        return f"Staged({self.name})"
-
-    @classmethod
-    def store(cls, workspace: Workspace, name: str, result: Result) -> "Staged":
-        rows = {table: len(part) for table, part in result.outputs.items()}
-        staged = cls(workspace, name, rows, result.facts, result.counts)
-        for table, pieces in result.tables.items():
-            with workspace.create(staged.table_path(table)) as file:
-                _write_pieces(file, pieces if isinstance(pieces, list) else [pieces])
-        for table, part in result.outputs.items():
-            with workspace.create(staged.output_path(table)) as file:
-                repeating = [column for column in part.column_names if column.endswith("_id")]
-                pq.write_table(part, file, use_dictionary=repeating, write_statistics=False)
-        return staged
-
-    def table_path(self, table: str) -> str:
-        return FileSystems.join(self.workspace.scratch, f"{self.name}.{table}.arrow")
-
-    def output_path(self, table: str) -> str:
-        return FileSystems.join(self.workspace.pending, f"{self.name}.{table}.pending")
-
-    def read(self, table: str, piece: int | None = None) -> pa.Table:
-        with files.open_for_arrow(self.table_path(table)) as file:
-            reader = pa.ipc.open_file(file)
-            return reader.read_all() if piece is None else pa.Table.from_batches([reader.get_batch(piece)])
-
-    def read_or_add(self, table: str, compute: Callable[[], pa.Table]) -> pa.Table:
-        """For a table that follows from this result alone, and that only some jobs need."""
-        if not FileSystems.exists(self.table_path(table)):
-            Staged.store(self.workspace, self.name, Result(tables={table: compute()}))
-        return self.read(table)
-
-    def read_output(self, table: str) -> pa.Table:
-        with files.open_for_arrow(self.output_path(table)) as file:
-            return pq.ParquetFile(file).read()
+def stored_results(workspace: Workspace, task: str) -> list[Staged] | None:
+    """None unless the task was finished, and all its files are whole."""
+    receipt, length = files.read_if_present(_receipt_path(workspace, task)), len(checksum_of())
+    if not receipt or checksum_of(receipt[:-length]).encode() != receipt[-length:]:
+        return None
+    results = decode(pa.py_buffer(receipt))
+    try:
+        for bulk in bulks_in([results, [[*result.output.tables.values()] for result in results]]):
+            if isinstance(bulk.source, Span):
+                bulk.source.read()
+    except DamageError:
+        return None
+    return results
 
 
-def _write_pieces(file: Any, pieces: Sequence[pa.Table]) -> None:
-    with pa.ipc.new_file(file, pieces[0].schema) as writer:
-        for piece in pieces:
-            writer.write_batch(pa.record_batch([one_chunk(column) for column in piece.columns], piece.schema))
+def _receipt_path(workspace: Workspace, task: str) -> str:
+    return files.join(workspace.scratch, f"{task}.receipt")
 
 
-def read_all(results: Iterable[Staged], table: str, piece: int | None = None) -> pa.Table:
-    return pa.concat_tables(result.read(table, piece) for result in results)
-
-
-def split_rows(table: pa.Table, piece_of_row: Array, pieces: int) -> list[pa.Table]:
-    if pieces == 1:
-        return [table]
-    ordered = table.take(np.argsort(piece_of_row.astype(np.min_scalar_type(pieces)), kind="stable"))
-    offsets = offsets_of(np.bincount(piece_of_row, minlength=pieces))
-    return [ordered[offsets[piece] : offsets[piece + 1]] for piece in range(pieces)]
-
-
-def merge_times(all_times: Iterable[dict[str, tuple[float, float]]]) -> dict[str, tuple[float, float]]:
-    merged: dict[str, tuple[float, float]] = {}
-    for times in all_times:
-        for stage, (start, end) in times.items():
-            first, last = merged.get(stage, (start, end))
-            merged[stage] = min(first, start), max(last, end)
-    return merged
+def _pending_path(workspace: Workspace, *about: Any) -> str:
+    return files.join(workspace.pending, f"{digest(*about)}.pending")

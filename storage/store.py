@@ -14,6 +14,9 @@ import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
 from keymatch.schemas.errors import BusyError, StoreError
+from keymatch.schemas.settings.options import settings_of
+from keymatch.schemas.settings.reading import SIDES, Collection, ReadSettings
+from keymatch.schemas.tables.ingest import FILES
 from keymatch.storage import durable, files
 
 FORMAT = 1
@@ -43,10 +46,10 @@ class Store:
             if not name.startswith("cache/"):
                 store.check_is_latest()
                 raise StoreError(f"the store {location} is damaged: {name} is missing; restore it from a backup")
-        return cls(location, store.generation, manifest["run_id"], FileSystems.exists(store._own("reported")))
+        return cls(location, store.generation, manifest["run_id"], files.exists(store._own("reported")))
 
     def path(self, name: str) -> str:
-        return FileSystems.join(self.location, *name.split("/"))
+        return files.join(self.location, *name.split("/"))
 
     def _own(self, extension: str) -> str:
         return self.path(f"manifests/{self.generation:08}.{extension}")
@@ -96,12 +99,28 @@ class Store:
         with files.open_for_arrow(self.path(name)) as file:
             try:
                 return pq.ParquetFile(file, page_checksum_verification=True).read(columns, use_threads=False)
-            except (pa.ArrowInvalid, OSError) as error:
-                raise StoreError(f"the store's file {self.path(name)} cannot be read: {error}") from None
+            except (pa.ArrowException, OSError) as error:
+                reason = " ".join(str(error).split())
+                raise StoreError(f"the store's file {self.path(name)} cannot be read: {reason}") from None
 
     def table(self, table: str, schema: pa.Schema) -> pa.Table:
         name = self.manifest()["tables"].get(table)
-        return self.read(name, schema.names).cast(schema) if name else schema.empty_table()
+        stored = [self.read(name, schema.names)] if name else []
+        return pa.concat_tables([schema.empty_table(), *stored], promote_options="permissive").cast(schema)
+
+    def files(self) -> pa.Table:
+        """A file's `reading` ends in its id column. keymatch 0.1.0 kept that among the settings alone."""
+        table, reading = self.table("files", FILES), settings_of(ReadSettings, self.manifest()["settings"])
+        if not table["ids"].null_count:
+            return table
+        id_columns = {side: reading.applied_to(Collection(side, "")).id_column for side in SIDES}
+        rows = zip(table["side"].to_pylist(), table["reading"].to_pylist(), strict=True)
+        readings = [json.dumps([*json.loads(text), id_columns[side]][:4]) for side, text in rows]
+        return table.set_column(FILES.get_field_index("reading"), FILES.field("reading"), pa.array(readings, pa.string()))
+
+    def is_new(self, name: str) -> bool:
+        """Whether the file is one of the next generation's."""
+        return os.path.basename(name).startswith(self.new_name(""))
 
     def new_name(self, digest: str) -> str:
         return f"{self.generation + 1:08}-{digest}"
@@ -138,13 +157,15 @@ class Store:
         return following
 
     def collect_garbage(self) -> None:
-        """Safe beside any other run: no later manifest can name a file of this generation that this one does not."""
+        """Safe beside any other run: once this generation has been the latest, no later manifest can name a file of
+        it that this one does not."""
+        self.check_is_latest()
         needed = files_of(self.manifest()) | {f"manifests/{self.generation:08}.{kind}" for kind in ("json", "reported")}
         ours = filter(None, map(_OUR_FILE.fullmatch, sorted(self.listing() - needed)))
         files.remove([self.path(name[0]) for name in ours if int(name[1]) <= self.generation])
 
     def mark_reported(self) -> None:
-        if not FileSystems.exists(self._own("reported")):
+        if not files.exists(self._own("reported")):
             with durable.create(self._own("reported")) as file:
                 file.write(b"The changes up to this generation have been published.\n")
 

@@ -22,9 +22,10 @@ from keymatch.formats.records import (
 )
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.storage.staging import Result, Workspace
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.corpus import corpus_of
-from keymatch.transforms.spreading import Only
+from keymatch.formats.in_memory import with_roles
+from keymatch.algorithms.stages.corpus import READING, Batch
 from keymatch.transforms.steps import Step
 
 
@@ -58,21 +59,13 @@ class _ReadElements(beam.PTransform):
     def __init__(self, collection: Collection, settings: ReadSettings, workspace: Workspace) -> None:
         super().__init__()
         self.collection = collection
-        self.read = Step("Reading", _read_bundle, workspace, collection=collection, settings=settings)
+        self.read = Step(READING, _read_tables, workspace, collection, settings)
 
     def expand(self, elements: beam.PCollection) -> beam.PCollection:
         groups = elements | beam.BatchElements(BATCH_BYTES, BATCH_BYTES, element_size_fn=_size)
         # The job needs a batch even if there is no element.
-        groups = (groups, elements.pipeline | Only([])) | beam.Flatten()
-        return groups | beam.Map(_bundle, self.collection) | self.read
-
-
-@dataclasses.dataclass(frozen=True)
-class _Bundle:
-    """Its `repr` stands for its content, as a Step needs."""
-
-    digest: str
-    tables: list[pa.Table] = dataclasses.field(repr=False)
+        groups = (groups, elements.pipeline | beam.Create([[]])) | beam.Flatten()
+        return groups | beam.Map(_as_tables, self.collection) | self.read
 
 
 def _record(element: Any) -> Any:
@@ -88,34 +81,26 @@ def _size(element: Any) -> int:
     return 1 + (sum(len(str(value)) for value in record.values()) if isinstance(record, Mapping) else record.nbytes)
 
 
-def _bundle(elements: list[Any], collection: Collection) -> _Bundle:
-    wanted, tables, digest = wanted_in(collection), [], hashlib.blake2b()
+def _as_tables(elements: list[Any], collection: Collection) -> tuple[pa.Table, ...]:
+    wanted, tables = wanted_in(collection), []
     keys: Any
     for keys, run in itertools.groupby(map(_record, elements), lambda one: isinstance(one, Mapping) and tuple(one)):
         found = list(run)
         if keys is False:
-            tables += [_with_roles(pa.table(table), wanted, collection.location) for table in found]
+            tables += map(pa.table, found)
         else:
             columns = {str(key): array_of([record[key] for record in found]) for key in keys or ()}
-            tables.append(_with_roles(pa.table(columns or {"": pa.nulls(len(found))}), wanted, collection.location))
-    for table in tables:
-        for batch in table.to_batches():
-            digest.update(repr(batch.schema).encode())
-            digest.update(batch.serialize())
-    return _Bundle(digest.hexdigest(), tables)
+            tables.append(pa.table(columns or {"": pa.nulls(len(found))}))
+    return tuple(with_roles(table, *_places(table, wanted), collection.location, is_ordered=False) for table in tables)
 
 
-def _with_roles(table: pa.Table, wanted: Sequence[Wanted], source: str) -> pa.Table:
+def _places(table: pa.Table, wanted: Sequence[Wanted]) -> tuple[dict[str, int], str | None]:
     """Records that lack a column are rejects."""
-    problem = None
     try:
-        places = choose(wanted, table.column_names)
+        return choose(wanted, table.column_names), None
     except UnreadableError as error:
-        places, problem = choose([dataclasses.replace(wanted[0], is_required=False)], table.column_names), str(error)
-    constants = {SOURCE: source, POSITION: pa.scalar(None, pa.int64()), PROBLEM: pa.scalar(problem, pa.string())}
-    columns = {role: table[place] for role, place in places.items()}
-    return pa.table(columns | {name: pa.repeat(value, len(table)) for name, value in constants.items()})
+        return choose([dataclasses.replace(wanted[0], is_required=False)], table.column_names), str(error)
 
 
-def _read_bundle(bundle: _Bundle, collection: Collection, settings: ReadSettings) -> Iterator[Result]:
-    return batches_of(bundle.tables, collection, settings, BATCH_BYTES)
+def _read_tables(tables: Sequence[pa.Table], collection: Collection, settings: ReadSettings) -> Iterator[Batch]:
+    return batches_of(tables, collection, settings, BATCH_BYTES, marks=True)

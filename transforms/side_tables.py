@@ -1,53 +1,45 @@
 """Small inputs that a job needs whole: pairs, queries and word lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import apache_beam as beam
 import pyarrow as pa
 
+from keymatch.algorithms.stages.corpus import READING, SideTable
+from keymatch.algorithms.stages.results import Bulk
 from keymatch.formats.finding import File
 from keymatch.formats.tables import existing_files, read_columns, read_word_list
+from keymatch.schemas.tables.side_tables import OPTIONAL_COLUMNS, SIDE_TABLES
 from keymatch.storage import files
-from keymatch.storage.staging import Result, Workspace
-from keymatch.transforms.spreading import Only
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.steps import Step
 
 
 class ReadSideTable(beam.PTransform):
-    """The pipeline's root → one Staged with the table "rows", as `read_columns` gives it."""
+    """The pipeline's root → one SideTable. `name` is one of SIDE_TABLES, or else that of a word list."""
 
-    def __init__(self, location: str, schema: pa.Schema, workspace: Workspace, optional: Sequence[str] = ()) -> None:
-        super().__init__()
-        self.location, self.workspace = files.absolute(location), workspace
-        self.columns, self.optional = tuple((field.name, field.type) for field in schema), tuple(optional)
-
-    def expand(self, root: beam.pvalue.PBegin) -> beam.PCollection:
-        stage = Step("Reading", _stage_table, self.workspace, columns=self.columns, optional=self.optional)
-        return root | Only(self.location) | beam.Map(_with_files) | stage
-
-
-class ReadWordList(beam.PTransform):
-    """The pipeline's root → one Staged with the table "words", whose column "word" `read_word_list` gives."""
-
-    def __init__(self, location: str, workspace: Workspace) -> None:
-        super().__init__()
-        self.location, self.workspace = files.absolute(location), workspace
+    def __init__(self, name: str, location: str, workspace: Workspace) -> None:
+        super().__init__(f"Read{name.title().replace('_', '')}")
+        self.name, self.location, self.workspace = name, files.absolute(location), workspace
 
     def expand(self, root: beam.pvalue.PBegin) -> beam.PCollection:
-        stage = Step("Reading", _stage_words, self.workspace)
-        return root | Only(self.location) | beam.Map(_with_files) | stage
+        read = Step(READING, _read_table, self.workspace, self.name)
+        return root | beam.Create([self.location]) | beam.Map(_with_files) | read
+
+
+def read_side_tables(
+    root: beam.Pipeline, locations: Mapping[str, str | None], workspace: Workspace
+) -> dict[str, beam.PCollection]:
+    """Those that have a location."""
+    return {name: root | ReadSideTable(name, location, workspace) for name, location in locations.items() if location}
 
 
 def _with_files(location: str) -> tuple[str, list[File]]:
-    """The files' sizes and times make the result's name change with them."""
+    """The files' sizes and times make the task's name change with them."""
     return location, existing_files(location)
 
 
-def _stage_table(
-    source: tuple[str, list[File]], columns: Sequence[tuple[str, pa.DataType]], optional: Sequence[str]
-) -> Result:
-    return Result(tables={"rows": read_columns(source[0], pa.schema(columns), optional)})
-
-
-def _stage_words(source: tuple[str, list[File]]) -> Result:
-    return Result(tables={"words": pa.table({"word": pa.array(read_word_list(source[0]), pa.string())})})
+def _read_table(source: tuple[str, list[File]], name: str) -> SideTable:
+    if name in SIDE_TABLES:
+        return SideTable(name, source[0], Bulk(read_columns(source[0], SIDE_TABLES[name], OPTIONAL_COLUMNS)))
+    return SideTable(name, source[0], Bulk(pa.table({"word": pa.array(read_word_list(source[0]), pa.string())})))

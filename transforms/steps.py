@@ -1,115 +1,182 @@
-"""The one way in which work is done: a step stores its results, and is skipped if they are there already.
+"""The ways in which a stage runs on Beam. It stores its results, and is skipped if they are there already.
 
-A result's name is a digest of all that it was computed from. So a retried bundle writes the same files, and a job
-that is started again picks up what was finished.
+So a retried bundle writes the same files, and a job that is started again picks up what was finished.
 """
 
 import dataclasses
-import functools
-import json
 import logging
-import threading
 import time
+import typing
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any
 
 import apache_beam as beam
-from apache_beam.io.filesystems import FileSystems
 
-from keymatch.storage import files
-from keymatch.storage.staging import Result, Staged, Workspace, code_digest, digest, merge_times
+from keymatch.algorithms.stages.datasets import results_in
+from keymatch.algorithms.stages.results import Staged, merge_times
+from keymatch.storage.encoding import bulks_in, digest
+from keymatch.storage.staging import code_digest, store_results, stored_results
+from keymatch.storage.workspace import Workspace
 
 # Each record carries `stage` and `event` ("started", "finished" or "resumed").
 PROGRESS = logging.getLogger("keymatch.progress")
-
-Loaded = TypeVar("Loaded")
+_ROWS_BEFORE_ADDING = 2_000_000
 
 
 class Step(beam.PTransform):
-    """Any element → the Staged results of `work(element, **arguments)`, which returns a Result or yields several.
+    """Any element → the results of `work(element, *arguments)`. Arguments may be side inputs.
 
-    Arguments may be side inputs. The `repr` of the element and of each argument must say all that the work depends
-    on. `stage` is the name that progress and `run.json` show; several steps may share one.
+    `stage` is the name that progress and `run.json` show; several steps may share one. Several PCollections may
+    come in as one.
     """
 
-    def __init__(
-        self, stage: str, work: Callable[..., Result | Iterable[Result]], workspace: Workspace, **arguments: Any
-    ) -> None:
-        super().__init__(work.__name__.strip("_").title().replace("_", ""))
-        self._run = beam.FlatMap(_run, stage, work, workspace, **arguments).with_output_types(Staged)
+    def __init__(self, stage: str, work: Callable[..., Any], workspace: Workspace, *arguments: Any) -> None:
+        super().__init__(f"{stage}: {work.__name__.strip('_').title().replace('_', '')}")
+        self.task, self.arguments, self.kind = _Task(stage, work, workspace), arguments, _kind_of_results(work)
 
-    def expand(self, elements: beam.PCollection) -> beam.PCollection:
-        return elements | "Run" >> self._run
+    def expand(self, elements: Any) -> beam.PCollection:
+        return flattened(elements) | "Run" >> beam.FlatMap(_run, self.task, *self.arguments).with_output_types(self.kind)
 
 
-def _run(
-    element: Any, stage: str, work: Callable[..., Any], workspace: Workspace, **arguments: Any
-) -> Iterator[Staged]:
+class GroupStep(Step):
+    """Results that have a `key` → the results of `work(those with one key, *arguments)`."""
+
+    def expand(self, elements: Any) -> beam.PCollection:
+        groups = flattened(elements) | beam.Map(_by_key).with_output_types(tuple[str, Staged]) | beam.GroupByKey()
+        return groups | "Run" >> beam.FlatMap(_run_group, self.task, *self.arguments).with_output_types(self.kind)
+
+
+class CombineStep(Step):
+    """At least one result → the one of `work(all of them, *arguments)`, which are no side inputs.
+
+    The combine gathers references to files, as one element could not hold their content.
+    """
+
+    def expand(self, elements: Any) -> beam.PCollection:
+        combine = beam.CombineGlobally(Gather(_run_once, self.task, *self.arguments)).without_defaults()
+        return flattened(elements) | "Combine" >> combine.with_output_types(self.kind)
+
+
+class AddPerKey(Step):
+    """Any element → for each `key` among the blocks that `work(element, *arguments)` yields, what `add` makes of them.
+
+    The blocks travel in the shuffle, and are not stored.
+    """
+
+    def __init__(self, add: Callable[[list[Any]], Any], *step: Any) -> None:
+        super().__init__(*step)
+        self.add = add
+
+    def expand(self, elements: Any) -> beam.PCollection:
+        blocks = beam.FlatMap(_blocks, self.task, *self.arguments).with_output_types(tuple[str, self.kind])  # type: ignore[name-defined]
+        return flattened(elements) | "Blocks" >> blocks | "Add" >> beam.CombinePerKey(_Add(self.add)) | beam.Values()
+
+
+class Gather(beam.CombineFn):
+    """Gives `finish(all elements, *arguments)`."""
+
+    def __init__(self, finish: Callable[..., Any], *arguments: Any) -> None:
+        self._finish, self._arguments = finish, arguments
+
+    def create_accumulator(self) -> list[Any]:
+        return []
+
+    def add_input(self, accumulator: list[Any], element: Any) -> list[Any]:
+        accumulator.append(element)
+        return accumulator
+
+    def merge_accumulators(self, accumulators: Iterable[list[Any]]) -> list[Any]:
+        return [element for accumulator in accumulators for element in accumulator]
+
+    def extract_output(self, accumulator: list[Any]) -> Any:
+        return self._finish(accumulator, *self._arguments)
+
+
+class _Add(Gather):
+    """Adds blocks up once they have doubled, so that each row is handled a few times at most."""
+
+    def add_input(self, accumulator: list[Any], element: Any) -> list[Any]:
+        accumulator.append(element)
+        is_due = sum(map(len, accumulator[1:])) > max(len(accumulator[0]), _ROWS_BEFORE_ADDING)
+        return self.compact(accumulator) if is_due else accumulator
+
+    def compact(self, accumulator: list[Any]) -> list[Any]:
+        return [self.extract_output(accumulator)] if len(accumulator) > 1 else accumulator
+
+    def extract_output(self, accumulator: list[Any]) -> Any:
+        return _with_times(self._finish(accumulator), merge_times(accumulator))
+
+
+def flattened(elements: Any) -> beam.PCollection:
+    if isinstance(elements, beam.PCollection):
+        return elements
+    return elements[0] if len(elements) == 1 else elements | beam.Flatten()
+
+
+@dataclasses.dataclass(frozen=True)
+class _Task:
+    stage: str
+    work: Callable[..., Any]
+    workspace: Workspace
+
+    def report(self, event: str) -> None:
+        PROGRESS.debug("%s: %s", self.stage, event, extra={"stage": self.stage, "event": event})
+
+    def times(self, started: float, inputs: Iterable[Any]) -> dict[str, tuple[float, float]]:
+        results = [one for value in inputs for one in (value if isinstance(value, list) else [value])]
+        own = _with_times(Staged(), {self.stage: (started, time.time())})
+        return merge_times([own, *(result for result in results if isinstance(result, Staged))])
+
+
+def _run(element: Any, task: _Task, *arguments: Any) -> Iterator[Staged]:
     started = time.time()
-    element, arguments = _in_order(element), {name: _in_order(value) for name, value in arguments.items()}
-    name = digest(code_digest(), work.__module__, work.__name__, element, sorted(arguments.items()))
-    receipt = FileSystems.join(workspace.scratch, f"{name}.json")
-    if FileSystems.exists(receipt):
-        results = [Staged(workspace, **fields) for fields in json.loads(files.read_bytes(receipt))]
-        _report(stage, "resumed")
+    # Runners gather elements in any order.
+    inputs = [sorted(value, key=digest) if isinstance(value, list) else value for value in (element, *arguments)]
+    name = digest(code_digest(), task.work.__module__, task.work.__name__, inputs)
+    held = [] if isinstance(element, list) else list(bulks_in(element))
+    for bulk in held:
+        bulk.hold()
+    if (results := stored_results(task.workspace, name)) is not None:
+        task.report("resumed")
     else:
-        _report(stage, "started")
-        computed = work(element, **arguments)
-        results = [
-            Staged.store(workspace, digest(name, number), result)
-            for number, result in enumerate([computed] if isinstance(computed, Result) else computed)
-        ]
-        kept = [{key: getattr(result, key) for key in ("name", "outputs", "facts", "counts")} for result in results]
-        with workspace.create(receipt) as file:
-            file.write(json.dumps(kept).encode())
-        _report(stage, "finished")
-    earlier = [source.times for source in _staged_in([element, *arguments.values()])]
-    times = merge_times([*earlier, {stage: (started, time.time())}])
+        task.report("started")
+        results = store_results(task.workspace, name, results_in(task.work(*inputs)))
+        task.report("finished")
+    times = task.times(started, inputs)
     for result in results:
-        for counter, count in result.counts.items():
+        for counter, count in result.output.counts.items():
             beam.metrics.Metrics.counter("keymatch", counter).inc(count)
-        yield dataclasses.replace(result, times=times)
+        yield _with_times(result, times)
+    for bulk in (*held, *bulks_in(results)):
+        bulk.release()
 
 
-def _report(stage: str, event: str) -> None:
-    PROGRESS.debug("%s: %s", stage, event, extra={"stage": stage, "event": event})
+def _run_group(group: tuple[str, Iterable[Staged]], task: _Task, *arguments: Any) -> Iterator[Staged]:
+    return _run(list(group[1]), task, *arguments)
 
 
-def _in_order(value: Any) -> Any:
-    """Runners gather elements in any order."""
-    return sorted(value, key=repr) if isinstance(value, list) else value
+def _run_once(elements: list[Staged], task: _Task, *arguments: Any) -> Staged:
+    (result,) = _run(elements, task, *arguments)
+    return result
 
 
-def _staged_in(value: Any) -> Iterator[Staged]:
-    if isinstance(value, Staged):
-        yield value
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _staged_in(item)
+def _blocks(element: Any, task: _Task, *arguments: Any) -> Iterator[tuple[str, Staged]]:
+    started = time.time()
+    task.report("started")
+    blocks = list(task.work(element, *arguments))
+    task.report("finished")
+    times = task.times(started, [element, *arguments])
+    return ((block.key, _with_times(block, times)) for block in blocks)
 
 
-class PerProcess(Generic[Loaded]):
-    """Decorates a loader of a large side input, so that a worker's threads share its latest result."""
+def _by_key(result: Any) -> tuple[str, Staged]:
+    return result.key, result
 
-    _all: ClassVar[list["PerProcess[Any]"]] = []
 
-    def __init__(self, load: Callable[..., Loaded]) -> None:
-        functools.update_wrapper(self, load)
-        self._load, self._lock = load, threading.Lock()
-        self._latest: dict[str, Loaded] = {}
-        self._all.append(self)
+def _with_times(result: Staged, times: dict[str, tuple[float, float]]) -> Any:
+    return dataclasses.replace(result, output=dataclasses.replace(result.output, times=times))
 
-    def __call__(self, *arguments: Any) -> Loaded:
-        key = repr(arguments)
-        with self._lock:
-            if key not in self._latest:
-                self._latest.clear()
-                self._latest[key] = self._load(*arguments)
-            return self._latest[key]
 
-    @classmethod
-    def release(cls) -> None:
-        """Frees the memory once a job is done."""
-        for loader in cls._all:
-            with loader._lock:
-                loader._latest.clear()
+def _kind_of_results(work: Callable[..., Any]) -> Any:
+    returned = typing.get_type_hints(work).get("return", Staged)
+    return typing.get_args(returned)[0] if typing.get_origin(returned) is Iterator else returned

@@ -3,15 +3,16 @@
 import apache_beam as beam
 
 from keymatch.algorithms.sentences.summaries import summarize, summary_counts
+from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, settled_texts, tokens_in
+from keymatch.algorithms.stages.frequencies import FrequencyShard, load_frequencies
+from keymatch.algorithms.stages.results import Output, Staged
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
-from keymatch.storage.staging import Result, Staged, Workspace
-from keymatch.transforms.corpus import load_batch
-from keymatch.transforms.frequencies import load_frequencies
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.steps import Step
 
 
 class Summarize(beam.PTransform):
-    """Batches of documents → results with the outputs "sentences", "summaries" and "terms".
+    """Batch → results with the tables "sentences", "summaries" and "terms".
 
     `frequencies` are the shards of a background corpus, counted for `TermDefinition(scoring.terms)`.
     """
@@ -21,28 +22,24 @@ class Summarize(beam.PTransform):
         scoring: ScoreSettings,
         summary: SummarySettings,
         frequencies: beam.PCollection,
-        census: beam.PCollection,
+        statistics: beam.PCollection,
         workspace: Workspace,
     ) -> None:
         super().__init__()
-        self.scoring, self.summary, self.workspace = scoring, summary, workspace
-        self.frequencies, self.census = frequencies, census
+        sides = beam.pvalue.AsList(frequencies), beam.pvalue.AsSingleton(statistics)
+        self.step = Step("Summarizing", _summarize_batch, workspace, scoring, summary, *sides)
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | Step(
-            "Summarizing",
-            _summarize_batch,
-            self.workspace,
-            scoring=self.scoring,
-            summary=self.summary,
-            frequencies=beam.pvalue.AsList(self.frequencies),
-            census=beam.pvalue.AsSingleton(self.census),
-        )
+        return batches | self.step
 
 
 def _summarize_batch(
-    batch: Staged, scoring: ScoreSettings, summary: SummarySettings, frequencies: list[Staged], census: Staged
-) -> Result:
-    records, tokens = load_batch(batch, census)
-    tables = summarize(records["id"], tokens, scoring, summary, load_frequencies(frequencies))
-    return Result(outputs=tables, counts=summary_counts(tables["summaries"]))
+    batch: Batch,
+    scoring: ScoreSettings,
+    summary: SummarySettings,
+    frequencies: list[FrequencyShard],
+    statistics: CorpusStatistics,
+) -> Staged:
+    texts = settled_texts(batch, statistics)
+    tables = summarize(texts["id"], tokens_in(texts), scoring, summary, load_frequencies(frequencies))
+    return Staged(output=Output.of(tables, summary_counts(tables["summaries"])))

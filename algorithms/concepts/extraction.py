@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, owners, ranges, top_per_row
+from keymatch.algorithms.arrays import Array, owners, ranges
 from keymatch.algorithms.concepts.acronyms import fold_acronyms
 from keymatch.algorithms.concepts.candidates import find_candidates
 from keymatch.algorithms.concepts.features import Shortlist, describe
@@ -16,6 +16,7 @@ from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.tagging import tag_tokens
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.algorithms.top_k import top_per_row
 from keymatch.schemas.settings.concepts import ConceptSettings
 
 _NO_LISTS = WordLists()

@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, owners, ranges, top_per_row
+from keymatch.algorithms.arrays import Array, owners, ranges
 from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import Bags, Phrases, count_terms, ngrams_of, phrase_keys
 from keymatch.algorithms.text.tokens import Tokens, tokenize
+from keymatch.algorithms.top_k import top_per_row
 from keymatch.schemas.settings.match import KxRules
 
 

@@ -1,20 +1,30 @@
 """Texts reduced to their content words: all that matching keeps of them once they are tokenized."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
+from keymatch.algorithms.arrays import Array, offsets_of, read_only
 from keymatch.algorithms.hashing import KeyIndex, enter, extend_key, places_for, width_for
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.matching.sketches import letter_grams
-from keymatch.algorithms.text.frequencies import add_bags, no_labels
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.algorithms.threads import lazy
 
 OVERLONG = 255  # Widths stop here; such a word is no concept.
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Where content words are in the batch's texts, in bytes."""
+
+    steps: Array  # from the start of the word before: small numbers, which take little room
+    widths: Array  # of each word of the vocabulary
+
+    def starts(self) -> Array:
+        return np.cumsum(self.steps, dtype=np.int32)
 
 
 @dataclass(frozen=True)
@@ -22,52 +32,80 @@ class ContentTokens:
     """Text `t` owns the content words `offsets[t]:offsets[t + 1]`."""
 
     offsets: Array
-    words: Array  # positions in `stem_keys`, `is_number` and `letters`
-    starts: Array  # byte positions in the batch's texts
-    widths: Array
-    joined: Array  # 1 where only spaces and stop words lie between this word and the one before
+    words: Array  # positions in the vocabulary: `stem_keys`, `is_number` and `stems`
+    joined: Array  # true where only spaces and stop words lie between this word and the one before
     stem_keys: Array
     is_number: Array
-    letters: Array
+    stems: pa.Array
+    longest: int = 2  # words in a term
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "ContentTokens":
+    def of(cls, tokens: Tokens, longest: int = 2) -> tuple["ContentTokens", Spans]:
         room, vocabulary = len(tokens.words) + 1, tokens.vocabulary
         offsets = np.zeros(len(tokens) + 1, np.int64)
-        kept = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.uint8)
-        found = tokens.offsets, tokens.words, tokens.starts, tokens.ends, tokens.breaks
+        kept = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.bool_)
+        found = tokens.offsets, tokens.words, tokens.starts, tokens.breaks
         _keep_content(found, vocabulary.kinds != STOP, offsets, kept)
-        words, starts, widths, joined = (array[: offsets[-1]] for array in kept)
-        letters = letter_grams(vocabulary.stems(np.arange(len(vocabulary.kinds))))
-        return cls(offsets, words, starts, widths, joined, vocabulary.stem_keys, vocabulary.kinds == NUMBER, letters)
+        words, steps, joined = (array[: offsets[-1]] for array in kept)
+        firsts, stems = vocabulary.first_tokens, vocabulary.stems(np.arange(len(vocabulary.kinds)))
+        spans = Spans(steps, np.minimum(tokens.ends[firsts] - tokens.starts[firsts], OVERLONG).astype(np.uint8))
+        return cls(offsets, words, joined, vocabulary.stem_keys, vocabulary.kinds == NUMBER, stems, longest), spans
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["ContentTokens"]) -> "ContentTokens":
+        """Their vocabularies become one."""
+        if len(parts) == 1:
+            return parts[0]
+        keys, is_number = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("stem_keys", "is_number")
+        )
+        merged, firsts = KeyIndex(len(keys) // 4).add(keys ^ (is_number.astype(np.uint64) << unsigned(1)))
+        own = np.split(merged, np.cumsum([len(part.stem_keys) for part in parts]))
+        return cls(
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            np.concatenate([numbers.take(part.words) for part, numbers in zip(parts, own, strict=False)]),
+            np.concatenate([part.joined for part in parts]),
+            keys[firsts],
+            is_number[firsts],
+            pa.chunked_array([part.stems for part in parts]).combine_chunks().take(firsts),
+            parts[0].longest,
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def take(self, rows: Array) -> "ContentTokens":
-        if len(rows) == len(self):
-            return self
-        lengths = np.diff(self.offsets)[rows]
-        kept = ranges(self.offsets[rows], lengths)
-        # The vocabulary shrinks too, since each of its words will be looked up.
-        words, is_used = self.words[kept], np.zeros(len(self.stem_keys), np.bool_)
-        is_used[words] = True
-        words = (np.cumsum(is_used, dtype=np.int32) - 1).take(words)
-        per_word = words, self.starts[kept], self.widths[kept], self.joined[kept]
-        vocabulary = self.stem_keys[is_used], self.is_number[is_used], self.letters[is_used]
-        return ContentTokens(offsets_of(lengths), *per_word, *vocabulary)
+    @lazy
+    def bags(self) -> "TermBags":
+        return TermBags.of(self)
 
-    def stem_frequencies(self, labels: Callable[[Array], pa.Array]) -> pa.Table:
+    def take(self, rows: Array) -> "ContentTokens":
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        starts = self.offsets[rows]
+        offsets = offsets_of(self.offsets[rows + 1] - starts)
+        words, joined = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.bool_)
+        # The vocabulary shrinks too, since each of its words will be looked up.
+        numbers, used = np.zeros(len(self.stem_keys), np.int32), np.empty(len(words) + 1, np.int32)
+        source = read_only(self.words), read_only(self.joined)
+        used = used[: _take_texts(source, starts, offsets, numbers, used, (words, joined))]
+        vocabulary = self.stem_keys.take(used), self.is_number.take(used), self.stems.take(used)
+        return ContentTokens(offsets, words, joined, *vocabulary, self.longest)
+
+    def stem_frequencies(self, labels: bool) -> pa.Table:
         """As from `count_frequencies`. Words are numbered already, so this needs no hashing."""
         stem_of, firsts = KeyIndex(len(self.stem_keys)).add(self.stem_keys)
         counts = np.zeros((len(firsts), 3), np.int32)
-        _count_stems(self.offsets, self.words, stem_of, counts)
+        _count_stems(read_only(self.offsets), read_only(self.words), stem_of, counts)
         used = np.flatnonzero(counts[:, 0])
-        documents, occurrences, _ = counts[used].T.astype(np.int64, order="C")
         words = firsts[used]
-        return pa.table(
-            {"key": self.stem_keys[words], "term": labels(words), "documents": documents, "occurrences": occurrences}
+        table = pa.table(
+            {
+                "key": self.stem_keys[words],
+                "documents": counts[used, 0],
+                "occurrences": counts[used, 1].astype(np.int64),
+            }
         )
+        return table.append_column("term", self.stems.take(words)) if labels else table
 
 
 @dataclass(frozen=True)
@@ -83,8 +121,9 @@ class TermBags:
     masses: Array  # per text: the weight of all its words
 
     @classmethod
-    def of(cls, content: ContentTokens, longest: int = 2) -> "TermBags":
+    def of(cls, content: ContentTokens) -> "TermBags":
         """Counts every run of up to `longest` content words that crosses no punctuation."""
+        longest = content.longest
         room = longest * len(content.words) + 1
         offsets, masses = np.zeros(len(content) + 1, np.int64), np.zeros(len(content), np.float32)
         per_term = tuple(np.empty(room, kind) for kind in (np.uint64, np.int32, np.uint8, np.int32, np.float32))
@@ -95,24 +134,42 @@ class TermBags:
         return cls(offsets, keys, firsts, sizes, counts, weights, masses)
 
     def frequencies(self) -> pa.Table:
-        """As from `count_frequencies`, without the terms' labels."""
-        return add_bags(self.keys, self.counts, no_labels)
+        """The `documents` of each `key`."""
+        keys, documents = np.unique(self.keys, return_counts=True)
+        return pa.table({"key": keys, "documents": documents.astype(np.int32)})
 
 
 @kernel
 def _keep_content(tokens: tuple[Array, ...], is_content: Array, offsets: Array, kept: tuple[Array, ...]) -> None:
-    token_offsets, token_words, token_starts, token_ends, breaks = tokens
-    words, starts, widths, joined = kept
-    size, broken = unsigned(0), True
+    token_offsets, token_words, token_starts, breaks = tokens
+    words, steps, joined = kept
+    size, broken, previous = unsigned(0), True, 0
     for text in range(len(offsets) - 1):
         for token in range(unsigned(token_offsets[text]), unsigned(token_offsets[text + 1])):
             broken |= breaks[token]
-            words[size], starts[size], joined[size] = token_words[token], token_starts[token], not broken
-            widths[size] = min(token_ends[token] - token_starts[token], OVERLONG)
+            words[size], steps[size], joined[size] = token_words[token], token_starts[token] - previous, not broken
             is_kept = is_content[unsigned(token_words[token])]
             size += unsigned(is_kept)
+            previous = token_starts[token] if is_kept else previous
             broken &= not is_kept
         offsets[text + 1] = size
+
+
+@kernel
+def _take_texts(
+    source: tuple[Array, Array], starts: Array, offsets: Array, numbers: Array, used: Array, taken: tuple[Array, Array]
+) -> int:
+    """`numbers` becomes each word's place in `used`, plus one. Returns how many words are used."""
+    count = 0
+    for text in range(len(starts)):
+        for step in range(offsets[text + 1] - offsets[text]):
+            position, target = unsigned(starts[text] + step), unsigned(offsets[text] + step)
+            word = unsigned(source[0][position])
+            used[unsigned(count)] = word
+            count += numbers[word] == 0
+            numbers[word] = numbers[word] if numbers[word] else count
+            taken[0][target], taken[1][target] = numbers[word] - 1, source[1][position]
+    return count
 
 
 @kernel

@@ -1,105 +1,108 @@
-"""From a batch of documents and a shard of the abstracts to scored edges."""
+"""Candidate pairs, and the same with their evidence."""
 
+import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, offsets_of
+from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.background import Background
-from keymatch.algorithms.matching.candidates import AbstractIndex, candidate_lists
-from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
-from keymatch.algorithms.matching.evidence import EVIDENCE, term_likelihoods, weigh_evidence
-from keymatch.algorithms.matching.graph import Pairs, best_edges, pair_codes, pairs_of
+from keymatch.algorithms.matching.content_tokens import ContentTokens
+from keymatch.algorithms.matching.evidence import EVIDENCE, weigh_evidence
+from keymatch.algorithms.matching.graph import pair_codes
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.overlap import measure_overlap
+from keymatch.algorithms.threads import in_threads
+from keymatch.algorithms.top_k import top_per_item
 
 
 @dataclass(frozen=True)
-class Documents:
-    content: ContentTokens
-    concepts: KeyConcepts
-    numbers: Array
-    groups: Array
+class Candidates:
+    """Sorted by document."""
+
+    documents: Array  # numbers
+    abstracts: Array
+    strengths: Array  # in the search; infinite for a pair that was asked for
+    crosses_groups: Array
 
 
 @dataclass(frozen=True)
 class Edges:
-    documents: Array  # numbers
+    documents: Array
     abstracts: Array
-    strengths: Array  # in the search; infinite for a pair that was asked for
-    f1: Array
+    strengths: Array
     precision: Array
     recall: Array
     evidence: Array
 
-    def arrays(self) -> tuple[Array, ...]:
-        return self.documents, self.abstracts, self.strengths, self.f1, self.precision, self.recall, self.evidence
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def arrays(self) -> list[Array]:
+        return [getattr(self, field.name) for field in dataclasses.fields(self)]
 
     @property
-    def lists(self) -> Array:
-        return candidate_lists(self.documents, self.evidence["crosses_groups"])
+    def f1(self) -> Array:
+        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-30)
 
     def take(self, edges: Array) -> "Edges":
         return Edges(*(array.take(edges) for array in self.arrays()))
 
     @classmethod
     def none(cls) -> "Edges":
-        return cls(*(np.zeros(0, kind) for kind in (np.int32, np.int32, *[np.float32] * 4, EVIDENCE)))
+        return cls(*(np.zeros(0, kind) for kind in (np.int32, np.int32, *[np.float32] * 3, EVIDENCE)))
 
     @classmethod
-    def concatenate(cls, parts: list["Edges"]) -> "Edges":
+    def concatenate(cls, parts: Sequence["Edges"]) -> "Edges":
         return cls(*map(np.concatenate, zip(*(part.arrays() for part in parts), strict=True)))
 
-    def distinct(self, forbidden: Array | None = None) -> Array:
-        """One edge per allowed pair, sorted as a Graph's. Where two searches found a pair, the first one's stays."""
-        codes = pair_codes(self.documents, self.abstracts)
-        order = np.argsort(2 * codes + (self.evidence["found_late"] > 0), kind="stable")
-        order = order[np.diff(codes[order], prepend=-1) > 0]
-        return order if forbidden is None else order[~np.isin(codes[order], forbidden)]
+    @classmethod
+    def in_order(cls, parts: Sequence["Edges"], forbidden: Array) -> tuple["Edges", Array]:
+        """One edge per allowed pair, sorted as a Graph's, and where each is among all parts' edges.
+
+        Where two searches have a pair, the first one's edge stays.
+        """
+        parts = [cls.none(), *parts]
+        ranks = np.concatenate(
+            [2 * pair_codes(part.documents, part.abstracts) + (part.evidence["found_late"] > 0) for part in parts]
+        )
+        order = np.argsort(ranks, kind="stable")
+        codes = ranks[order] >> 1
+        order = order[(np.diff(codes, prepend=-1) > 0) & ~np.isin(codes, forbidden)]
+        # Each part goes straight to its places, as a second copy of all edges would be the run's peak of memory.
+        places = np.full(len(ranks), len(order))
+        places[order] = np.arange(len(order))
+        arrays = [np.empty(len(order) + 1, array.dtype) for array in parts[0].arrays()]
+
+        def place(number: int) -> None:
+            for array, own in zip(arrays, parts[number].arrays(), strict=True):
+                array.view(f"V{array.itemsize}").put(by_part[number], own.view(f"V{own.itemsize}"))
+
+        by_part = np.split(places, np.cumsum([len(part) for part in parts]))
+        in_threads(place, range(len(parts)))
+        return cls(*(array[:-1] for array in arrays)), order
 
     def strongest(self, limit: int) -> Array:
-        """What one search of all shards would have found: each document's best edges, and those asked for."""
+        """Each document's best edges in its group and outside, and those that were asked for."""
         order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")
-        rows, strengths = np.unique(self.lists[order], return_inverse=True)[1], self.strengths[order]
-        best = best_edges(rows, rows.max(initial=0) + 1, strengths, limit)
-        is_kept = np.isinf(strengths)
+        lists = (2 * self.documents + (self.evidence["crosses_groups"] > 0))[order]
+        rows, is_kept = np.unique(lists, return_inverse=True)[1], np.isinf(self.strengths[order])
+        best = top_per_item(rows, rows.max(initial=0) + 1, self.strengths[order], limit)
         is_kept[best[best >= 0]] = True
         return order[is_kept]
 
 
-def find_edges(
-    documents: Documents, rows: Array, index: AbstractIndex, background: Background, required: Pairs
+def score_pairs(
+    candidates: Candidates,
+    documents: tuple[ContentTokens, Array],
+    concepts: tuple[KeyConcepts, Array],
+    abstracts: tuple[ContentTokens, Array],
+    background: Background,
 ) -> tuple[Edges, Array]:
-    """The edges of the documents in `rows`, and each edge's `Overlap.shared`.
-
-    `required` are pairs of numbers that get an edge in any case, if this batch and this shard hold them.
-    """
-    content, concepts = documents.content.take(rows), documents.concepts
-    bags, log_frequencies = TermBags.of(content), background.of_stems(content.stem_keys).log_frequencies
-    if index.reach.every_term:
-        query = bags.offsets, bags.keys, term_likelihoods(content, bags, log_frequencies)
-    else:
-        lengths, keys, scores = concepts.queries(rows)
-        query = offsets_of(lengths), keys, scores
-    found = index.search(*query, documents.groups[rows])
-
-    asked = _rows_of(required[0], documents.numbers[rows]), _rows_of(required[1], index.numbers)
-    is_here = (asked[0] >= 0) & (asked[1] >= 0)
-    codes = np.concatenate([pair_codes(asked[0][is_here], asked[1][is_here]), pair_codes(found[0], found[1])])
-    codes, firsts = np.unique(codes, return_index=True)
-    strengths = np.concatenate([np.full(is_here.sum(), np.inf, np.float32), found[2]])[firsts]
-    searched, abstracts = pairs_of(codes)
-
-    evidence = weigh_evidence(content, bags, log_frequencies, index.terms, (searched, abstracts))
-    evidence["found_late"] = index.reach.every_term
-    evidence["crosses_groups"] = (documents.groups[rows[searched]] != index.groups[abstracts]) & np.isfinite(strengths)
-    overlap = measure_overlap(concepts, index.terms, (rows[searched].astype(np.int32), abstracts))
-    ends = documents.numbers[rows[searched]], index.numbers[abstracts]
-    return Edges(*ends, strengths, overlap.f1, overlap.precision, overlap.recall, evidence), overlap.shared
-
-
-def _rows_of(wanted: Array, numbers: Array) -> Array:
-    """Where each wanted number is among `numbers`, or -1."""
-    return pc.index_in(wanted, pa.array(numbers)).fill_null(-1).to_numpy() if len(wanted) else wanted
+    """The edges, and each one's `Overlap.shared`. Texts and concepts come with each candidate's row in them."""
+    evidence = weigh_evidence(documents[0], abstracts[0], background, (documents[1], abstracts[1]))
+    evidence["crosses_groups"] = candidates.crosses_groups
+    overlap = measure_overlap(concepts[0], abstracts[0].bags, (concepts[1], abstracts[1]))
+    ends = candidates.documents, candidates.abstracts
+    return Edges(*ends, candidates.strengths, overlap.precision, overlap.recall, evidence), overlap.shared

@@ -12,10 +12,10 @@ import numpy as np
 from keymatch.algorithms.arrays import Array, read_only
 from keymatch.algorithms.hashing import place_of, places_for, width_for
 from keymatch.algorithms.kernels import kernel, signed, single, unsigned
-from keymatch.algorithms.matching.background import AbstractTerms
-from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
+from keymatch.algorithms.matching.background import Background
+from keymatch.algorithms.matching.content_tokens import ContentTokens
 from keymatch.algorithms.matching.graph import Pairs
-from keymatch.algorithms.matching.sketches import GRAM_HASHES, GRAMS, closest_word, grams_of
+from keymatch.algorithms.matching.sketches import GRAM_HASHES, GRAMS, closest_word, letter_grams
 
 # A share is of the abstract's distinct stems, weighted by IDF, unless its line says otherwise.
 EVIDENCE = np.dtype(
@@ -72,7 +72,8 @@ _RESPELT_STEMS = 48  # An abstract with more has evidence enough, so the rest mu
 _Documents = namedtuple("_Documents", "offsets keys firsts sizes counts weights masses log_populations")
 _Words = namedtuple("_Words", "offsets words stem_keys log_frequencies grams")
 _Abstracts = namedtuple(
-    "_Abstracts", "offsets keys sizes counts in_abstracts log_frequencies documents burstiness is_number grams"
+    "_Abstracts",
+    "offsets keys firsts sizes counts in_abstracts words documents log_frequencies burstiness is_number grams",
 )
 # The present document: its terms by key, its stems by letter 4-gram, and the terms of its lead. Per term of the
 # batch: its IDF if the present abstract has it, and its occurrences in the present window.
@@ -103,8 +104,9 @@ def _mean_per_text(offsets: Array, words: Array, is_number: Array, values: Array
         means[text] = total / max(count, 1)
 
 
-def term_likelihoods(content: ContentTokens, bags: TermBags, log_frequencies: Array) -> Array:
+def term_likelihoods(content: ContentTokens, log_frequencies: Array) -> Array:
     """About what each of a document's terms would add to the likelihood score."""
+    bags = content.bags
     terms = np.diff(bags.offsets)
     words = np.repeat(np.exp(log_populations(content, log_frequencies) + _LOG_WORDS_PER_TEXT), terms)
     frequencies = np.exp(log_frequencies).take(content.words)
@@ -113,20 +115,22 @@ def term_likelihoods(content: ContentTokens, bags: TermBags, log_frequencies: Ar
     return np.log1p(bags.weights * words / (np.repeat(bags.masses, terms) * expected)) / bags.sizes
 
 
-def weigh_evidence(
-    content: ContentTokens, bags: TermBags, log_frequencies: Array, abstracts: AbstractTerms, pairs: Pairs
-) -> Array:
-    """EVIDENCE for pairs of rows, which come sorted by document. `log_frequencies` are those of the content's stems."""
+def weigh_evidence(content: ContentTokens, abstracts: ContentTokens, background: Background, pairs: Pairs) -> Array:
+    """EVIDENCE for pairs of rows, in which each document's come together."""
+    bags, log_frequencies = content.bags, background.of_stems(content.stem_keys).log_frequencies
     evidence = np.zeros(len(pairs[0]), EVIDENCE)
     keys = bags.keys if len(bags.keys) else np.zeros(1, np.uint64)
     per_text = bags.masses, log_populations(content, log_frequencies)
     places = places_for(2 * int(np.diff(bags.offsets).max(initial=0)))
     per_term = np.zeros(len(keys), np.float32), np.zeros(len(keys), np.uint8)
-    words = content.offsets, content.words, content.stem_keys, log_frequencies, grams_of(content.letters)
+    words = content.offsets, content.words, content.stem_keys, log_frequencies, letter_grams(content.stems)
+    terms, in_abstracts = abstracts.bags, background.abstracts.document_frequencies(abstracts.bags.keys)
+    runs = terms.offsets, terms.keys, terms.firsts, terms.sizes, terms.counts, in_abstracts, abstracts.words
+    stems = *background.of_stems(abstracts.stem_keys), abstracts.is_number, letter_grams(abstracts.stems)
     _weigh(
         _Documents(bags.offsets, keys, bags.firsts, bags.sizes, bags.counts, bags.weights, *per_text),
         _Words._make(map(read_only, words)),
-        _Abstracts._make(map(read_only, (abstracts.offsets, *abstracts.per_term()[:-1], grams_of(abstracts.letters)))),
+        _Abstracts._make(map(read_only, (*runs, *stems))),
         _Tables._make((places, *(np.zeros(size, np.uint32) for size in (GRAM_HASHES, GRAMS, _LEAD)), *per_term)),
         pairs,
         evidence,
@@ -200,9 +204,10 @@ def _compare_stems(
     for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
         if abstracts.sizes[term] != 1:
             continue
-        count, log_frequency = single(abstracts.counts[term]), abstracts.log_frequencies[term]
-        idf, inverse = _idf(log_population, log_frequency), 1 / max(abstracts.documents[term], 1)
-        topic, opening = count * idf * abstracts.burstiness[term], count * idf / (1 + stems / 8)
+        stem = unsigned(abstracts.words[unsigned(abstracts.firsts[term])])
+        count, log_frequency = single(abstracts.counts[term]), abstracts.log_frequencies[stem]
+        idf, inverse = _idf(log_population, log_frequency), 1 / max(abstracts.documents[stem], 1)
+        topic, opening = count * idf * abstracts.burstiness[stem], count * idf / (1 + stems / 8)
         stems, idfs, topics, openings = stems + 1, idfs + idf, topics + topic, openings + opening
         inverses, squares, flat_squares = (
             inverses + inverse,
@@ -230,13 +235,13 @@ def _compare_stems(
             found["rare_repeats_found"] += inverse * (documents.counts[entry] > count)
             found["rare_found"] += inverse
             found["rarest_found"] = max(found["rarest_found"], inverse)
-            found["numbers_found"] += idf * abstracts.is_number[term]
+            found["numbers_found"] += idf * abstracts.is_number[stem]
             found["document_covered"] += (weight * idf) ** 2
             found["best_term"] = max(found["best_term"], weight * idf)
             continue
         entry, likeness = unsigned(0), 0.0
-        if stems < _RESPELT_STEMS and not abstracts.is_number[term]:
-            grams = abstracts.grams[term]
+        if stems < _RESPELT_STEMS and not abstracts.is_number[stem]:
+            grams = abstracts.grams[stem]
             entry, likeness = closest_word(grams, tables.by_gram, tables.by_own_gram, own, documents.firsts, words)
         if likeness > 0:
             weight, word = documents.weights[entry], words.words[documents.firsts[entry]]
@@ -244,9 +249,9 @@ def _compare_stems(
             found["letters_likelihood"] += likeness * count * np.log(1 + weight * np.exp(log_words - commoner))
             found["letters_cosine"] += likeness * np.sqrt(weight * count) * _idf(log_population, commoner) ** 2
             found["letters_found"] += likeness * _idf(log_population, commoner)
-        found["unknown"] += idf * (abstracts.documents[term] == 0)
-        found["rare_missing"] += (1 - likeness) / (abstracts.documents[term] + 1)
-        found["numbers_missing"] += idf * abstracts.is_number[term]
+        found["unknown"] += idf * (abstracts.documents[stem] == 0)
+        found["rare_missing"] += (1 - likeness) / (abstracts.documents[stem] + 1)
+        found["numbers_missing"] += idf * abstracts.is_number[stem]
         found["repeats_missing"] += idf * (count > 1)
         found["topic_missing"] = max(found["topic_missing"], (1 - likeness) * topic)
 
@@ -309,13 +314,15 @@ def _compare_pairs(
     for term in range(unsigned(abstracts.offsets[abstract]), unsigned(abstracts.offsets[abstract + 1])):
         if abstracts.sizes[term] != 2:
             continue
-        count, in_abstracts = single(abstracts.counts[term]), abstracts.in_abstracts[term]
+        count, in_abstracts = single(abstracts.counts[term]), max(abstracts.in_abstracts[term], np.float32(1))
         held = unsigned(tables.places[place_of(tables.places, documents.keys, own, abstracts.keys[term])])
         pairs += count
         if held > own:
             weight = documents.weights[held - unsigned(1)] / documents.masses[document]
             place = signed(documents.firsts[held - unsigned(1)]) - words.offsets[document]
-            by_chance = _PAIRS_OVER_CHANCE * np.exp(abstracts.log_frequencies[term] - log_words - log_words)
+            first, second = abstracts.words[abstracts.firsts[term]], abstracts.words[abstracts.firsts[term] + 1]
+            log_frequency = abstracts.log_frequencies[first] + abstracts.log_frequencies[second]
+            by_chance = _PAIRS_OVER_CHANCE * np.exp(log_frequency - log_words - log_words)
             rate = by_chance + max(in_abstracts - 2, 0.5) * per_abstract
             found["pair_likelihood"] += count * np.log(np.float32(1 + weight / rate))
             found["pairs_found"] += count

@@ -9,9 +9,9 @@ from keymatch.algorithms.arrays import Array, offsets_of, ranges
 from keymatch.algorithms.matching.contest import Bar, Contest
 from keymatch.algorithms.matching.decisions import Decisions
 from keymatch.algorithms.matching.edges import Edges
-from keymatch.algorithms.matching.graph import best_edges
 from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.traits import Trait
+from keymatch.algorithms.top_k import top_per_item
 from keymatch.schemas.tables.match import EDGES, MATCHES, UNMATCHED
 
 
@@ -45,7 +45,7 @@ class Explanations:
         # For each work, its likeliest link or -1; and for each edge, the versions that stand for its ends.
         self.link_of, self._versions = [], []
         for (works, count), items in zip(graph.sides(), (found.documents, found.abstracts), strict=True):
-            self.link_of.append(at(links, best_edges(works[links], count, decisions.log_odds[links], 1)[:, 0]))
+            self.link_of.append(at(links, top_per_item(works[links], count, decisions.log_odds[links], 1)[:, 0]))
             linked = self.link_of[-1][works]
             self._versions.append(items[contest.sources[np.where(linked < 0, np.arange(len(graph)), linked)]])
 
@@ -60,7 +60,7 @@ class Explanations:
         for side, (works, count) in enumerate(self.contest.graph.sides()):
             odds = decisions.log_odds.copy()
             odds[links] = -np.inf
-            runners_up = best_edges(works, count, odds, 1)[works[links], 0]
+            runners_up = top_per_item(works, count, odds, 1)[works[links], 0]
             columns += [self.ids(1 - side, runners_up), take(decisions.scores, runners_up)]
         columns += [self.contest.is_pinned[links], self._other_versions(0, links), self._other_versions(1, links)]
         return pa.table(columns, schema=MATCHES)
@@ -83,7 +83,7 @@ class Explanations:
         link = self.link_of[side][works]
         # A reprint is what a reader would take for the partner, unless a likely one is there.
         appeal = np.where(contest.bars == Bar.REPRINT, contest.evidence["pairs_found"] * 4 - 4, decisions.log_odds)
-        best = np.where(link < 0, best_edges(*contest.graph.sides()[side], appeal, 1)[works, 0], link)
+        best = np.where(link < 0, top_per_item(*contest.graph.sides()[side], appeal, 1)[works, 0], link)
         winner = at(self.link_of[1 - side], at(contest.graph.sides()[1 - side][0], best))
         is_contested = at(contest.takes_many, best) * side == 0
         has_lost = (winner >= 0) & (winner != best) & (at(decisions.log_odds, best) > 0) & is_contested

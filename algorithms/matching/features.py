@@ -9,6 +9,7 @@ from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.id_index import SIDES
+from keymatch.algorithms.top_k import top_per_item
 
 Columns = dict[str, Array]
 
@@ -53,8 +54,9 @@ class Similarities:
         columns = {name: values.take(edges) for name, values in self.columns.items()}
         for side, (items, count), counts in zip(SIDES, graph.sides(), is_rival, strict=True):
             for name, values in self.columns.items():
-                best, leads = np.zeros((count, _RIVALS + 1), np.float32), np.empty((4, len(edges)), np.float32)
-                _leads(items.astype(np.int32, copy=False), values, counts, edges, best, leads)
+                best = top_per_item(items, count, np.where(counts, values, -np.inf), _RIVALS + 1)
+                leads, best_values = np.empty((4, len(edges)), np.float32), np.append(values, np.float32(0)).take(best)
+                _leads(items.astype(np.int32, copy=False), values, counts, edges, best_values, leads)
                 columns |= {f"{side}_{name}_{lead}": column for lead, column in zip(_LEADS, leads, strict=True)}
             rivals = np.bincount(items, counts, count).astype(np.float32)[items[edges]] - counts[edges]
             columns[f"{side}_few_rivals"] = 1 / (1 + np.minimum(rivals, _RIVALS))
@@ -63,13 +65,6 @@ class Similarities:
 
 @kernel
 def _leads(items: Array, values: Array, is_rival: Array, edges: Array, best: Array, leads: Array) -> None:
-    for edge in range(len(items)):
-        item, place = items[edge], _RIVALS
-        if is_rival[edge] and values[edge] > best[item, place]:
-            while place > 0 and values[edge] > best[item, place - 1]:
-                best[item, place] = best[item, place - 1]
-                place -= 1
-            best[item, place] = values[edge]
     for at, edge in enumerate(edges):
         item, own, rest, crowd = items[edge], values[edge], np.float32(0), np.float32(0)
         for place in range(_RIVALS):

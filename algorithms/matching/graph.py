@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.kernels import kernel
+from keymatch.algorithms.top_k import top_per_item
 
 Pairs = tuple[Array, Array]  # documents, and the abstract of each
 
@@ -37,7 +37,7 @@ class Graph:
         """For each edge, the best other edge at its document, and at its abstract; -1 where there is none."""
         rivals = []
         for items, count in self.sides():
-            first, second = best_edges(items, count, weights, 2)[items].T
+            first, second = top_per_item(items, count, weights, 2)[items].T
             rivals.append(np.where(first == np.arange(len(self)), second, first))
         return rivals
 
@@ -49,7 +49,7 @@ class Graph:
         """Marks the `limit` heaviest edges of each document, and those of each abstract."""
         marks = np.zeros((2, len(self) + 1), np.bool_)
         for flags, (items, count) in zip(marks, self.sides(), strict=True):
-            flags[best_edges(items, count, weights, limit)] = True
+            flags[top_per_item(items, count, weights, limit)] = True
         return list(marks[:, :-1])
 
     def exclusive(self, takes_many: Array) -> "Graph":
@@ -76,21 +76,3 @@ def pair_codes(documents: Array, abstracts: Array) -> Array:
 
 def pairs_of(codes: Array) -> Pairs:
     return (codes >> 32).astype(np.int32), (codes & 0xFFFFFFFF).astype(np.int32)
-
-
-def best_edges(items: Array, count: int, weights: Array, limit: int) -> Array:
-    """Each item's `limit` heaviest edges, best first, then -1. Ties go to the earlier; weight -inf does not count."""
-    best, best_weights = np.full((count, limit), -1, np.int32), np.full((count, limit), -np.inf)
-    _best_edges(items.astype(np.int32), weights.astype(np.float64), best, best_weights)
-    return best
-
-
-@kernel
-def _best_edges(items: Array, weights: Array, best: Array, best_weights: Array) -> None:
-    for edge in range(len(items)):
-        item, place = items[edge], best.shape[1] - 1
-        if weights[edge] > best_weights[item, place]:
-            while place > 0 and weights[edge] > best_weights[item, place - 1]:
-                best[item, place], best_weights[item, place] = best[item, place - 1], best_weights[item, place - 1]
-                place -= 1
-            best[item, place], best_weights[item, place] = edge, weights[edge]

@@ -42,21 +42,25 @@ class IdIndex:
     table: pa.Table
 
     @classmethod
-    def of(cls, members: pa.Table, set_apart: pa.Array) -> tuple["IdIndex", Array]:
-        """From `members_of` all batches, with each row's number. Ids `set_apart` are no copies."""
+    def of(cls, members: pa.Table, set_apart: pa.Array, preferred: pa.Array) -> tuple["IdIndex", Array]:
+        """From `members_of` all batches; also each number's row. Ids `set_apart` are no copies.
+
+        Of exact copies, a `preferred` one stands for all, or else the first.
+        """
         order = pc.sort_indices(members["id"]).to_numpy().astype(np.int64)
         members = members.take(order).combine_chunks()
         ids = one_chunk(members["id"])
         texts = (members["fingerprint"].to_numpy() + members["group"].to_numpy()) | np.uint64(1)
         apart = find_ids(set_apart, ids)
         texts[apart[apart >= 0]] = string_keys(ids.take(apart[apart >= 0]))
-        kinds, firsts = KeyIndex(len(texts)).add(texts)
+        kinds, originals = KeyIndex(len(texts)).add(texts)
+        chosen = np.flatnonzero(pc.is_in(ids, preferred))[::-1]
+        originals[kinds[chosen]] = chosen
         is_stock = (members["words"].to_numpy() <= _FEW_WORDS) & (np.bincount(kinds)[kinds] >= _MANY_COPIES)
         traits = members["traits"].to_numpy() | is_stock * np.uint8(Trait.PLACEHOLDER)
-        table = members.select(["id", "words", "language", "sketch"]).append_column("traits", pa.array(traits))
-        numbers = np.empty(len(order), np.int32)
-        numbers[order] = np.arange(len(order))
-        return cls(table.append_column("original", pa.array(firsts[kinds], pa.int32()))), numbers
+        columns = {name: members[name] for name in members.column_names}
+        columns |= {"fingerprint": texts, "traits": traits, "original": originals[kinds].astype(np.int32)}
+        return cls(pa.table(columns)), order
 
     def __len__(self) -> int:
         return len(self.table)
@@ -67,8 +71,12 @@ class IdIndex:
 
     @property
     def originals(self) -> Array:
-        """The first item with the same text in the same group. It alone is searched, and stands for all its copies."""
+        """The one that stands for all items with the same text in the same group. It alone is searched."""
         return self.table["original"].to_numpy()
+
+    @property
+    def groups(self) -> Array:
+        return self.table["group"].to_numpy()
 
     @property
     def words(self) -> Array:
@@ -85,10 +93,6 @@ class IdIndex:
     @property
     def is_searched(self) -> Array:
         return (self.originals == np.arange(len(self))) & ~self.has(Trait.PLACEHOLDER)
-
-    def numbers_of(self, ids: pa.Array | pa.ChunkedArray) -> Array:
-        """-1 for an id that is not on this side."""
-        return one_chunk(pc.index_in(ids, self.ids)).fill_null(-1).to_numpy()
 
 
 IdIndexes = tuple[IdIndex, IdIndex]

@@ -22,14 +22,15 @@ def plain_spelling(ids: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def find_ids(wanted: pa.Array | pa.ChunkedArray, ids: pa.Array) -> Array:
     """Each wanted id's place among `ids`, or -1. Another spelling counts, unless several ids share it."""
-    places = _places(wanted, ids).copy()
+    places = exact_places(wanted, ids).copy()
     missing = np.flatnonzero(places < 0)
     if len(missing) and len(ids):
         plain, respelt = plain_spelling(ids), plain_spelling(wanted.take(missing))
-        first, last = _places(respelt, plain), len(ids) - 1 - _places(respelt, plain[::-1])
+        first, last = exact_places(respelt, plain), len(ids) - 1 - exact_places(respelt, plain[::-1])
         places[missing] = np.where(first == last, first, -1)
     return places
 
 
-def _places(wanted: pa.Array | pa.ChunkedArray, ids: pa.Array) -> Array:
+def exact_places(wanted: pa.Array | pa.ChunkedArray, ids: pa.Array) -> Array:
+    """-1 for an id that is not there."""
     return one_chunk(pc.index_in(wanted, ids, skip_nulls=True)).fill_null(-1).to_numpy()

@@ -1,95 +1,128 @@
 """An inverted index of short texts, which batches of documents are streamed against."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from keymatch.algorithms.arrays import Array, offsets_of, read_only
-from keymatch.algorithms.hashing import KeyIndex
-from keymatch.algorithms.kernels import kernel, prefetch, unsigned
+from keymatch.algorithms.arrays import Array, read_only
+from keymatch.algorithms.kernels import kernel, prefetch, signed, unsigned
+from keymatch.algorithms.top_k import offer, sort_heap
 
-_POSTING = np.dtype([("row", np.int32), ("weight", np.float32)])
+POSTING = np.dtype([("key", np.uint64), ("text", np.int32), ("weight", np.float32)])
+_LOOK_AHEAD = 12
+
+
+def postings_of(texts: Array, offsets: Array, keys: Array, weights: Array) -> Array:
+    """The text numbered `texts[t]` owns `offsets[t]:offsets[t + 1]` of `keys` and the positive `weights`."""
+    postings = np.empty(len(keys), POSTING)
+    postings["key"], postings["text"], postings["weight"] = keys, np.repeat(texts, np.diff(offsets)), weights
+    return postings
 
 
 class InvertedIndex:
-    """Text `t` owns the terms `offsets[t]:offsets[t + 1]` of `keys` and `weights`. All weights are positive."""
+    """Postings in buckets by their keys' highest bits, which needs no table of the terms."""
 
-    def __init__(
-        self, offsets: Array, keys: Array, weights: Array, tie_breaks: Array | None = None, groups: Array | None = None
-    ) -> None:
-        """Of two texts with equal scores, the one with the lower `tie_breaks`, or else the earlier, comes first."""
-        self._groups = _or_one_group(groups, offsets)
-        self._tie_breaks = np.arange(len(offsets) - 1) if tie_breaks is None else tie_breaks.astype(np.int64)
-        self._terms = KeyIndex(len(keys) // 2)
-        terms, _ = self._terms.add(keys)
-        # Term 0 stands for the terms that the index lacks.
-        self._offsets = offsets_of(np.bincount(terms + 1, minlength=self._terms.size + 1))
-        self._postings = np.empty(len(keys), _POSTING)
-        _invert(offsets, terms, weights.astype(np.float32), self._offsets[1:].copy(), self._postings)
+    def __init__(self, parts: Sequence[Array]) -> None:
+        total = sum(map(len, parts))
+        bits = max(total.bit_length() - 2, 1)
+        self._shift, ends = unsigned(64 - bits), np.zeros((1 << bits) + 2, np.uint32)
+        self._postings = np.empty(total, POSTING)
+        for part in parts:
+            _count(read_only(part), self._shift, ends[2:])
+        np.cumsum(ends, out=ends)
+        for part in parts:
+            _place(read_only(part), self._shift, ends[1:], self._postings)
+        self._offsets = ends
+
+    def postings_for(self, keys: Array) -> Array:
+        """Of distinct keys."""
+        starts, ends = self._buckets(keys)
+        found = np.empty((ends - starts).sum(dtype=np.int64) + 1, POSTING)
+        return found[: _select(read_only(keys), starts, ends, self._postings, found)]
 
     def search(
-        self, offsets: Array, keys: Array, weights: Array, limit: int, groups: Array | None = None
+        self, offsets: Array, keys: Array, weights: Array, limit: int, groups: tuple[Array, Array]
     ) -> tuple[Array, Array, Array]:
         """Each query's `limit` best texts by the sum of weight × weight over shared terms: query, text and score.
 
-        Those are of the query's own group. As many from the other groups follow.
+        Those are of the query's own group; as many from the other groups follow. `groups` has a value for each query,
+        and one for each text's number.
         """
-        terms = self._terms.find(keys) + 1
-        shape, texts = (2 * (len(offsets) - 1), limit + 1), len(self._tie_breaks)
-        best_rows, best_scores = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+        room, texts = 2 * (len(offsets) - 1) * limit, len(groups[1])
+        best = np.zeros(room, np.int32), np.zeros(room, np.float32)
         _search(
-            (offsets, self._offsets.take(terms), self._offsets.take(terms + 1), weights.astype(np.float32)),
+            (read_only(offsets), read_only(keys), *self._buckets(keys), weights.astype(np.float32)),
             self._postings,
-            self._tie_breaks,
-            (_or_one_group(groups, offsets), self._groups),
+            (read_only(groups[0]), read_only(groups[1])),
             (np.zeros(texts, np.float32), np.empty(texts + 1, np.int32)),
-            (best_rows, best_scores),
+            limit,
+            best,
         )
-        lists, places = np.nonzero(best_scores[:, :limit])
-        return lists // 2, best_rows[lists, places], best_scores[lists, places]
+        found = np.flatnonzero(best[1])
+        return found // (2 * limit), best[0][found], best[1][found]
 
-
-def _or_one_group(groups: Array | None, offsets: Array) -> Array:
-    return read_only(np.zeros(len(offsets) - 1, np.uint64) if groups is None else groups)
+    def _buckets(self, keys: Array) -> tuple[Array, Array]:
+        buckets = (keys >> self._shift).view(np.int64)
+        return self._offsets.take(buckets), self._offsets[1:].take(buckets)
 
 
 @kernel
-def _invert(offsets: Array, terms: Array, weights: Array, next_free: Array, postings: Array) -> None:
-    for row in range(len(offsets) - 1):
-        for entry in range(offsets[row], offsets[row + 1]):
-            posting = postings[next_free[terms[entry]]]
-            posting["row"], posting["weight"] = row, weights[entry]
-            next_free[terms[entry]] += 1
+def _count(postings: Array, shift: np.uint64, counts: Array) -> None:
+    for posting in range(unsigned(len(postings))):
+        counts[postings[posting]["key"] >> shift] += 1
+
+
+@kernel
+def _place(postings: Array, shift: np.uint64, next_free: Array, placed: Array) -> None:
+    last = len(postings) - 1
+    for posting in range(len(postings)):
+        prefetch(next_free, postings[min(posting + 2 * _LOOK_AHEAD, last)]["key"] >> shift)
+        prefetch(placed, next_free[postings[min(posting + _LOOK_AHEAD, last)]["key"] >> shift])
+        bucket = postings[posting]["key"] >> shift
+        placed[next_free[bucket]] = postings[posting]
+        next_free[bucket] += 1
+
+
+@kernel
+def _select(keys: Array, starts: Array, ends: Array, postings: Array, found: Array) -> int:
+    size = unsigned(0)
+    for term in range(len(keys)):
+        prefetch(postings, starts[min(term + _LOOK_AHEAD, len(keys) - 1)])
+        for posting in range(unsigned(starts[term]), unsigned(ends[term])):
+            found[size] = postings[posting]
+            size += unsigned(postings[posting]["key"] == keys[term])
+    return signed(size)
 
 
 @kernel
 def _search(
     queries: tuple[Array, ...],
     postings: Array,
-    tie_breaks: Array,
-    groups: tuple[Array, ...],
-    scratch: tuple[Array, ...],
-    best: tuple[Array, ...],
+    groups: tuple[Array, Array],
+    scratch: tuple[Array, Array],
+    limit: int,
+    best: tuple[Array, Array],
 ) -> None:
-    offsets, starts, ends, weights = queries
+    offsets, keys, starts, ends, weights = queries
     sums, touched = scratch
-    best_rows, best_scores = best
-    limit = best_rows.shape[1] - 1
     for query in range(len(offsets) - 1):
         count = unsigned(0)
         for term in range(offsets[query], offsets[query + 1]):
-            prefetch(postings, starts[min(term + 8, len(starts) - 1)])
+            prefetch(postings, starts[min(term + _LOOK_AHEAD, len(starts) - 1)])
+            key, weight = keys[term], weights[term]
             for posting in range(unsigned(starts[term]), unsigned(ends[term])):
-                row = unsigned(postings[posting]["row"])
-                touched[count] = row
-                count += unsigned(sums[row] == 0)
-                sums[row] += weights[term] * postings[posting]["weight"]
+                if postings[posting]["key"] == key:
+                    text = unsigned(postings[posting]["text"])
+                    touched[count] = text
+                    count += unsigned(sums[text] == 0)
+                    sums[text] += weight * postings[posting]["weight"]
+        own, other, inside, outside = 2 * query * limit, (2 * query + 1) * limit, 0, 0
         for position in range(count):
             text = touched[position]
-            score, place, own = sums[text], limit, 2 * query + (groups[0][query] != groups[1][text])
-            sums[text] = 0
-            while place > 0 and score >= best_scores[own, place - 1]:
-                above = best_rows[own, place - 1]
-                if score == best_scores[own, place - 1] and tie_breaks[text] > tie_breaks[above]:
-                    break
-                best_rows[own, place], best_scores[own, place] = above, best_scores[own, place - 1]
-                place -= 1
-            best_rows[own, place], best_scores[own, place] = text, score
+            score, sums[unsigned(text)] = sums[unsigned(text)], 0
+            if groups[0][query] != groups[1][unsigned(text)]:
+                outside = offer(best, other, outside, limit, text, score)
+            elif inside < limit or score >= best[1][unsigned(own)]:
+                inside = offer(best, own, inside, limit, text, score)
+        sort_heap(best, own, inside)
+        sort_heap(best, other, outside)

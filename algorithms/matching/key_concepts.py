@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, Utf8, offsets_of, ranges, top_per_row
-from keymatch.algorithms.concepts.table import concept_table
+from keymatch.algorithms.arrays import Array, offsets_of, ranges, read_only
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.matching.content_tokens import OVERLONG, ContentTokens, TermBags
+from keymatch.algorithms.matching.content_tokens import OVERLONG, ContentTokens
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import fold_keys
+from keymatch.algorithms.top_k import top_per_row
 
 _PAIR_SHARE = 0.6  # of its two words' IDF
 
@@ -38,33 +37,34 @@ class KeyConcepts:
         return lengths, self.keys[own], self.scores[own]
 
 
-def written_concepts(
-    ids: pa.Array, texts: Utf8, content: ContentTokens, offsets: Array, firsts: Array, sizes: Array, scores: Array
-) -> pa.Table:
-    """The table `concepts`."""
-    lasts = firsts + sizes - 1
-    ends = content.starts[lasts] + content.widths[lasts]
-    return concept_table(ids, texts, offsets, content.starts[firsts], ends, scores)
-
-
-def best_terms(content: ContentTokens, bags: TermBags, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
-    """Each document's best stems and repeated pairs, by log weight × IDF: offsets, then first words, sizes, scores."""
-    documents = frequencies.document_frequencies(content.stem_keys)
+def best_terms(content: ContentTokens, widths: Array, frequencies: Frequencies, limit: int) -> tuple[Array, ...]:
+    """Each document's best stems and repeated pairs, by log weight × IDF: offsets, first and last words, scores."""
+    bags, documents = content.bags, frequencies.document_frequencies(content.stem_keys)
     idf = np.log((frequencies.documents + 1) / np.maximum(documents, 1)) * ~content.is_number
-    scores = np.empty(len(bags.keys), np.float32)
-    _term_idfs(bags.firsts, bags.sizes, bags.counts, content.words, content.widths, idf, scores)
-    scores *= np.log(1 + bags.weights)  # several times quicker than log1p
-    chosen, offsets = top_per_row(scores, bags.offsets, limit)
-    return offsets, bags.firsts[chosen], bags.sizes[chosen], scores[chosen]
+    terms, scores, offsets = np.empty_like(bags.firsts), np.empty_like(bags.weights), np.zeros_like(bags.offsets)
+    found = bags.offsets, bags.firsts, bags.sizes, bags.counts
+    _eligible_terms(found, read_only(content.words), read_only(widths), idf, (offsets, terms, scores))
+    terms, scores = terms[: offsets[-1]], scores[: offsets[-1]]
+    scores *= np.log(1 + bags.weights.take(terms))  # several times quicker than log1p
+    chosen, offsets = top_per_row(scores, offsets, limit)
+    firsts = bags.firsts[terms[chosen]]
+    return offsets, firsts, firsts + bags.sizes[terms[chosen]] - 1, scores[chosen]
 
 
 @kernel
-def _term_idfs(
-    firsts: Array, sizes: Array, counts: Array, words: Array, widths: Array, idf: Array, term_idfs: Array
-) -> None:
-    for term in range(len(firsts)):
-        first, last = unsigned(firsts[term]), unsigned(firsts[term] + sizes[term] - 1)
-        first_idf, last_idf = idf[unsigned(words[first])], idf[unsigned(words[last])]
-        is_word = sizes[term] == 1
-        is_allowed = (is_word | (counts[term] > 1)) & (first_idf * last_idf > 0) & (widths[last] < OVERLONG)
-        term_idfs[term] = (first_idf + last_idf) * (0.5 if is_word else _PAIR_SHARE) * is_allowed
+def _eligible_terms(bags: tuple[Array, ...], words: Array, widths: Array, idf: Array, kept: tuple[Array, ...]) -> None:
+    bag_offsets, firsts, sizes, counts = bags
+    offsets, terms, term_idfs = kept
+    size = unsigned(0)
+    for text in range(len(offsets) - 1):
+        start = size
+        for term in range(unsigned(bag_offsets[text]), unsigned(bag_offsets[text + 1])):
+            terms[size] = term
+            size += unsigned((sizes[term] == 1) | (counts[term] > 1))
+        for place in range(start, size):
+            term = unsigned(terms[place])
+            first, last = words[unsigned(firsts[term])], words[unsigned(firsts[term] + sizes[term] - 1)]
+            first_idf, last_idf = idf[unsigned(first)], idf[unsigned(last)]
+            is_allowed = (first_idf * last_idf > 0) & (widths[unsigned(last)] < OVERLONG)
+            term_idfs[place] = (first_idf + last_idf) * (0.5 if sizes[term] == 1 else _PAIR_SHARE) * is_allowed
+        offsets[text + 1] = size

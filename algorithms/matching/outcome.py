@@ -19,6 +19,7 @@ from keymatch.algorithms.matching.explanations import Explanations
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.id_index import IdIndexes
 from keymatch.schemas.settings.match import LinkSettings
+from keymatch.schemas.tables.match import SURE
 
 _EXAMPLES = 3
 
@@ -48,7 +49,7 @@ def choose_matching(
     explain = Explanations(edges, shared_concepts, contest, decisions, id_indexes)
     tables = {"matches": explain.matches(), "unmatched": explain.unmatched(), "edges": explain.edges(scores)}
     confidences = decisions.confidences[decisions.links]
-    counts = {"matches": len(confidences), "sure_matches": int((confidences >= np.float32(0.99)).sum())}
+    counts = {"matches": len(confidences), "sure_matches": int((confidences >= np.float32(SURE)).sum())}
     counts |= _counts(tables["unmatched"]["reason"], "unmatched_{}") | _counts(
         tables["unmatched"]["side"], "unmatched_{}s"
     )

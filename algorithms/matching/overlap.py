@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
+from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, read_only
 from keymatch.algorithms.hashing import enter, place_of, places_for, width_for
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.matching.background import AbstractTerms
+from keymatch.algorithms.matching.content_tokens import TermBags
 from keymatch.algorithms.matching.graph import Pairs
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 
@@ -24,10 +24,6 @@ class Overlap:
     recall: Array  # Sim_Recall: the share of A's tokens, stop words aside, that occur in K
     shared: Array  # per pair, positions of the best concepts that A contains, then -1
 
-    @property
-    def f1(self) -> Array:
-        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-30)
-
 
 def concept_lists(written: pa.Array | pa.ChunkedArray, shared: Array) -> pa.ListArray:
     """`Overlap.shared` as lists of strings, from all concepts as they are written."""
@@ -35,14 +31,14 @@ def concept_lists(written: pa.Array | pa.ChunkedArray, shared: Array) -> pa.List
     return pa.ListArray.from_arrays(offsets, one_chunk(written).take(shared[shared >= 0]))
 
 
-def measure_overlap(concepts: KeyConcepts, abstracts: AbstractTerms, pairs: Pairs) -> Overlap:
+def measure_overlap(concepts: KeyConcepts, abstracts: TermBags, pairs: Pairs) -> Overlap:
     count, stem_offsets = len(pairs[0]), offsets_of(concepts.sizes)
     precision, recall = np.zeros(count, np.float32), np.zeros(count, np.float32)
     shared = np.full((count, SHOWN_CONCEPTS), -1, np.int32)
     entries = np.diff(concepts.offsets + stem_offsets[concepts.offsets])
     most = int(entries.max(initial=0))
     _overlap(
-        (concepts.offsets, concepts.keys, stem_offsets, concepts.stems),
+        tuple(map(read_only, (concepts.offsets, concepts.keys, stem_offsets, concepts.stems))),
         (abstracts.offsets, abstracts.keys, abstracts.sizes, abstracts.counts),
         pairs,
         (places_for(most), np.empty(entries.sum() + 1, np.uint64), np.empty(most + 1, np.bool_), np.empty(most, int)),

@@ -1,11 +1,10 @@
-"""Which items each search covers."""
+"""Which items each search covers, and how wide it goes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.candidates import Reach, wider_search
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
@@ -17,12 +16,29 @@ _WELL_COVERED = 0.7
 
 
 @dataclass(frozen=True)
+class Reach:
+    # Terms of more abstracts than this are not followed, so a document's cost does not grow with the corpus.
+    max_frequency: int
+    candidates: int
+    every_term: bool = False  # rather than the key-concepts alone
+
+
+FIRST_SEARCH = Reach(max_frequency=50, candidates=8)
+# The paper scores every pair, and its F1 is far from the search's order.
+PAPER_SEARCH = Reach(max_frequency=1000, candidates=32)
+
+
+@dataclass(frozen=True)
 class Scope:
     """A flag per item number, and the `pair_codes` that get an edge in any case."""
 
     document: Array
     abstract: Array
     required: Array
+
+    @property
+    def sides(self) -> tuple[Array, Array]:
+        return self.document, self.abstract
 
 
 def first_scope(id_indexes: IdIndexes, constraints: Constraints) -> Scope:
@@ -45,7 +61,9 @@ def leftovers(
         flags[items] = flags[pinned] = False
     if many_abstracts:
         left = documents.is_searched, left[1]
-    return Scope(*left, np.zeros(0, np.int64)), wider_search(int(abstracts.is_searched.sum()), int(left[1].sum()), last)
+    # The fewer abstracts are left, the commoner the terms that can be followed at the same cost.
+    max_frequency = 150 * int(abstracts.is_searched.sum()) // max(int(left[1].sum()), 1)
+    return Scope(*left, np.zeros(0, np.int64)), Reach(max_frequency, 32 if last else 16, every_term=True)
 
 
 def _settled_edges(graph: Graph, evidence: Array, last: bool) -> Array:

@@ -11,20 +11,18 @@ from keymatch.algorithms.hashing import extend_key
 from keymatch.algorithms.kernels import kernel, unsigned
 
 GRAMS, GRAM_HASHES, _BINS = 8, 1 << 16, 128
-# Hashes of a stem's first and last letter 4-grams, then zeros. A compound shares these with its parts.
-LETTERS = np.dtype([("grams", np.uint16, GRAMS)])
 # A one-permutation MinHash (Li, Owen and Zhang 2012) of a text's pairs of adjacent stems; 0 is an empty bin.
 SKETCH = np.dtype([("bins", np.uint8, _BINS)])
 _WORD_EDGE = 1
 
 
 def letter_grams(stems: pa.Array) -> Array:
-    """LETTERS of each stem, accents aside."""
+    """Hashes of each stem's first and last letter 4-grams, accents aside, then zeros. A compound shares its parts'."""
     has_accents = pc.invert(pc.string_is_ascii(stems))
     bare = pc.replace_substring_regex(pc.utf8_normalize(stems.filter(has_accents), "NFD"), r"[\x{300}-\x{36F}]", "")
     data, offsets = bytes_of(pc.replace_with_mask(stems, has_accents, bare))
-    letters = np.zeros(len(stems), LETTERS)
-    _hash_grams(read_only(data), offsets, letters.view(np.uint16).reshape(-1, GRAMS))
+    letters = np.zeros((len(stems), GRAMS), np.uint16)
+    _hash_grams(read_only(data), offsets, letters)
     return letters
 
 
@@ -43,11 +41,6 @@ def _hash_grams(data: Array, offsets: Array, grams: Array) -> None:
                 place = count if count < GRAMS else GRAMS // 2 + count % (GRAMS // 2)
                 grams[word, place] = max(window * unsigned(0x9E3779B97F4A7C15) >> unsigned(48), unsigned(1))
             count += 1
-
-
-def grams_of(letters: Array) -> Array:
-    """LETTERS as kernels read them."""
-    return read_only(letters).view(np.uint16).reshape(-1, GRAMS)
 
 
 @kernel

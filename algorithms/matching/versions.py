@@ -8,9 +8,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.graph import Graph, Pairs, best_edges
+from keymatch.algorithms.matching.graph import Graph, Pairs
 from keymatch.algorithms.matching.id_index import IdIndex, IdIndexes
 from keymatch.algorithms.matching.sketches import resemblances
+from keymatch.algorithms.top_k import top_per_item
 
 Works = tuple[Array, Array]  # for each item of each side, the lowest number among its versions
 
@@ -24,7 +25,7 @@ _FITS_AS_WELL, _FITS_BOTH_WAYS = 0.6, 0.8
 
 def find_works(graph: Graph, scores: Array, id_indexes: IdIndexes, pinned: Pairs) -> Works:
     """`scores` are the edges' cosines. Exact copies need no edges of their own."""
-    bests = [best_edges(items, count, scores, 1)[:, 0] for items, count in graph.sides()]
+    bests = [top_per_item(items, count, scores, 1)[:, 0] for items, count in graph.sides()]
     documents, abstracts = (
         _join(id_indexes[side], _rival_versions(side, graph, scores, bests, id_indexes), pinned[side])
         for side in range(2)
@@ -37,7 +38,7 @@ def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], 
     leaders, own_bests = bests[1 - side][partners], bests[side][items]
     is_good = scores >= _FITS_AS_WELL * np.maximum(scores[own_bests], scores[leaders])
     # Two revisions may each be like the original, and unlike each other.
-    best = best_edges(partners, count, np.where(is_good, scores, -np.inf), _COMPARED)
+    best = top_per_item(partners, count, np.where(is_good, scores, -np.inf), _COMPARED)
     good = np.flatnonzero(is_good)
     ones, others = np.repeat(good, _COMPARED), best[partners[good]].ravel()
     pairs = np.array([ones, others])[:, (others >= 0) & (ones != others)]

@@ -5,11 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from keymatch.algorithms.arrays import Array, owners, top_per_row
+from keymatch.algorithms.arrays import Array, owners
 from keymatch.algorithms.sentences.splitting import Sentences
 from keymatch.algorithms.sentences.terms import PlacedTerms
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import Terms, count_terms
+from keymatch.algorithms.top_k import top_per_row
 
 
 class SentenceTerms:

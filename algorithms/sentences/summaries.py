@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, owners, ranks_within, top_per_row
+from keymatch.algorithms.arrays import Array, offsets_of, one_chunk, owners, ranks_within
 from keymatch.algorithms.sentences.features import features_of
 from keymatch.algorithms.sentences.fitted import combine, text_kinds
 from keymatch.algorithms.sentences.form import Form
@@ -17,6 +17,7 @@ from keymatch.algorithms.sentences.weights import WEIGHTS
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.algorithms.top_k import top_per_row
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 from keymatch.schemas.tables.summarize import SENTENCES, SUMMARIES, TERMS
 

@@ -3,7 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
@@ -22,7 +23,8 @@ _PLANNED = pa.schema(
 )
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True)
+class Plan:
     queries: pa.Table  # `id`, `text`, `suggestions` and `dimensions`, in the order of the ids
     is_given: bool  # whether the documents are search results
     limit: int  # the most documents per query

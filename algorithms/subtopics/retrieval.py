@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, offsets_of, owners
-from keymatch.algorithms.matching.index import InvertedIndex
+from keymatch.algorithms.matching.index import InvertedIndex, postings_of
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
@@ -27,13 +27,15 @@ def retrieve(queries: pa.Array, ids: pa.Array, tokens: Tokens, frequencies: Freq
     The score's whole part counts the query's words that the document holds, and one more if it holds the query as a
     phrase. The rest is BM25, scaled to below 1. Queries are read in each document's own language.
     """
-    found = []
+    found, by_id = [], pc.sort_indices(ids).to_numpy().astype(np.int64)
     for language in sorted(set(tokens.languages)):
         asked = tokenize(queries, [language] * len(queries))
         held = _document_terms(tokens, asked, frequencies)
-        index = InvertedIndex(*_ragged(held, np.array(tokens.languages) == language), pc.rank(ids).to_numpy())
+        index = InvertedIndex([postings_of(np.argsort(by_id), *_ragged(held, np.array(tokens.languages) == language))])
         wanted = _ragged(_query_terms(asked, frequencies), np.ones(len(asked), np.bool_))
-        numbers, rows, scores = index.search(*wanted, limit)
+        one_group = np.zeros(len(asked), np.uint64), np.zeros(len(ids), np.uint64)
+        numbers, ranks, scores = index.search(*wanted, limit, one_group)
+        rows = by_id[ranks].astype(np.int32)
         needed = np.ceil(2 * np.diff(count_terms(stems_of(asked)).offsets) / 3)
         found.append(pa.table({"query": numbers, "row": rows, "score": scores}).filter(scores >= needed[numbers]))
     return pa.concat_tables(found)

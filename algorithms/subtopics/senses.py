@@ -8,10 +8,11 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from keymatch.algorithms.arrays import Array, offsets_of, top_per_row
+from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.subtopics.results import Documents, Results, bags_of, number_keys
 from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.top_k import top_per_row
 
 FEW_RESULTS = 20
 # A long document is read near its start and near the query, and keeps its best concepts: about a snippet's worth.

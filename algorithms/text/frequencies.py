@@ -1,6 +1,6 @@
 """Document frequencies: counted per batch, added up per shard, and looked up by key."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -13,35 +13,31 @@ from keymatch.algorithms.text.terms import Terms, count_terms
 def count_frequencies(terms: Terms) -> pa.Table:
     """`key`, `term`, `documents` and `occurrences` of each distinct term."""
     bags = count_terms(terms)
-    return add_bags(bags.keys, bags.counts, lambda entries: terms.labels(bags.firsts[entries]))
-
-
-def add_bags(keys: Array, counts: Array, labels: Callable[[Array], pa.Array]) -> pa.Table:
-    """The same from each text's distinct keys and their counts."""
-    numbers, firsts = KeyIndex(len(keys) // 4).add(keys)
+    numbers, firsts = KeyIndex(len(bags.keys) // 4).add(bags.keys)
     return pa.table(
         {
-            "key": keys[firsts],
-            "term": labels(firsts),
-            "documents": np.bincount(numbers, minlength=len(firsts)),
-            "occurrences": np.bincount(numbers, counts, len(firsts)).astype(np.int64),
+            "key": bags.keys[firsts],
+            "documents": np.bincount(numbers, minlength=len(firsts)).astype(np.int32),
+            "occurrences": np.bincount(numbers, bags.counts, len(firsts)).astype(np.int64),
+            "term": terms.labels(bags.firsts[firsts]),
         }
     )
 
 
-def no_labels(positions: Array) -> pa.Array:
-    return pa.nulls(len(positions))
-
-
 def add_frequencies(parts: Sequence[pa.Table]) -> pa.Table:
-    """The sum of several counts."""
+    """The sum of several counts, sorted by key."""
     table = pa.concat_tables(parts)
-    numbers, firsts = KeyIndex(len(table) // 4).add(table["key"].to_numpy())
-    totals = {
-        name: np.bincount(numbers, table[name].to_numpy(), len(firsts)).astype(np.int64)
-        for name in ("documents", "occurrences")
-    }
-    return pa.table({"key": table["key"].take(firsts), "term": table["term"].take(firsts), **totals})
+    keys = table["key"].to_numpy()
+    order = np.argsort(keys)
+    starts = np.flatnonzero(np.diff(keys.take(order), prepend=np.uint64(0)))
+
+    def total(name: str) -> Array | pa.ChunkedArray:
+        if name in ("key", "term"):
+            return table[name].take(order.take(starts))
+        counts = table[name].to_numpy()
+        return np.diff(np.cumsum(counts.take(order)).take(np.append(starts, len(keys))[1:] - 1), prepend=0)
+
+    return pa.table([total(name) for name in table.column_names], table.schema)
 
 
 def spectrum_of(counts: pa.Table) -> pa.Table:
@@ -64,9 +60,8 @@ class Frequencies:
         self.documents, self.occurrences = documents, occurrences
         self._index = KeyIndex.of(counts["key"].to_numpy())
         # The extra last value answers for unknown terms, whose number is -1.
-        self._counts = [
-            np.append(counts[name].to_numpy(), 0).astype(np.float32) for name in ("documents", "occurrences")
-        ]
+        columns = (name for name in ("documents", "occurrences") if name in counts.column_names)
+        self._counts = [np.append(counts[name].to_numpy().astype(np.float32), np.float32(0)) for name in columns]
 
     @classmethod
     def of(cls, terms: Terms) -> "Frequencies":

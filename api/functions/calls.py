@@ -14,19 +14,10 @@ from keymatch.quiet import quiet_beam
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.options import Group, is_path, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.schemas.tables.corpus import PAIRS
+from keymatch.schemas.tables.side_tables import OPTIONAL_COLUMNS, SIDE_TABLES
 from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
 
 _WORD_LISTS = ("stop_words", "black_list", "white_list")
-_OPTIONAL = ("query_id", "rank")
-_SIDE_TABLES = {
-    "pinned": PAIRS,
-    "forbidden": PAIRS,
-    "links": PAIRS,
-    "queries": QUERIES,
-    "suggestions": SUGGESTIONS,
-    "dimensions": DIMENSIONS,
-}
 
 
 class Call:
@@ -87,9 +78,9 @@ class Call:
         return {name: self._held[f"<{name}>"] for name in _WORD_LISTS if f"<{name}>" in self._held}
 
     def side_tables(self) -> dict[str, pa.Table]:
-        held = {name: schema for name, schema in _SIDE_TABLES.items() if f"<{name}>" in self._held}
+        held = {name: schema for name, schema in SIDE_TABLES.items() if f"<{name}>" in self._held}
         return {
-            name: read_rows(f"<{name}>", self._held[f"<{name}>"], wanted_columns(schema, _OPTIONAL), schema)
+            name: read_rows(f"<{name}>", self._held[f"<{name}>"], wanted_columns(schema, OPTIONAL_COLUMNS), schema)
             for name, schema in held.items()
         }
 
@@ -120,9 +111,9 @@ class Call:
             return f"<{name}>"
         if name in _WORD_LISTS:
             return self._hold(name, words_of(name, value))
-        if name not in _SIDE_TABLES:
+        if name not in SIDE_TABLES:
             raise UsageError(f"{name} must be a path")
-        return self._hold(name, table_of(name, value, wanted_columns(_SIDE_TABLES[name], _OPTIONAL)))
+        return self._hold(name, table_of(name, value, wanted_columns(SIDE_TABLES[name], OPTIONAL_COLUMNS)))
 
     def _hold(self, name: str, value: pa.Table | list[str]) -> str:
         self._held[f"<{name}>"] = value

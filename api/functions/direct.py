@@ -1,11 +1,15 @@
 """Each job on a small corpus in memory: the pipeline's functions, called in turn without Beam."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import pyarrow as pa
 
+from keymatch.algorithms.stages.corpus import SideTable
+from keymatch.algorithms.stages.datasets import InMemory
+from keymatch.algorithms.stages.results import Bulk, Output, Staged
 from keymatch.algorithms.text.frequencies import Frequencies, count_frequencies
 from keymatch.algorithms.text.terms import Terms, stems_of
 from keymatch.functions.ordering import in_order
@@ -25,16 +29,14 @@ def matches_of(
     links: LinkSettings,
     audit: AuditSettings | None = None,
 ) -> Tables:
-    from keymatch.algorithms.matching.one_batch import Candidates, Side
-    from keymatch.algorithms.matching.outcome import choose_matching
+    from keymatch.pipelines.matching import Method, choose_matching, find_edges
 
-    documents, abstracts = map(Side, corpus.records, corpus.tokens)
-    limit = search.key_concepts or DEFAULT_KEY_CONCEPTS
-    found = Candidates(documents, abstracts, limit, links, pairs, corpus.rejects if audit else None)
-    outcome = choose_matching(*found.edges(), found.id_indexes, found.constraints, links, unchecked=found.unchecked)
-    counts = outcome.counts | {"documents": len(documents.records), "abstracts": len(abstracts.records)}
-    tables, terms = outcome.tables | found.tables, functools.partial(stems_of, documents.tokens)
-    return _tables("audit" if audit else "match", corpus, tables, terms, counts, **outcome.facts)
+    method = Method(search, links, is_audit=audit is not None, abstract_bytes=corpus.batches[1].size)
+    tables = {name: InMemory([SideTable(name, f"<{name}>", Bulk(rows))]) for name, rows in pairs.items()}
+    edges = find_edges(InMemory(corpus.batches), corpus.statistics, tables, method)
+    datasets = edges.frequencies, edges.index, edges.concepts, choose_matching(edges, method)
+    results = InMemory[Staged]([]).union(*datasets).items
+    return _tables("audit" if audit else "match", corpus, [result.output for result in results])
 
 
 def concepts_of(corpus: SmallCorpus, lists: Mapping[str, list[str]], settings: ConceptSettings) -> Tables:
@@ -42,20 +44,21 @@ def concepts_of(corpus: SmallCorpus, lists: Mapping[str, list[str]], settings: C
     from keymatch.algorithms.concepts.lists import WordLists
     from keymatch.algorithms.concepts.table import concept_counts
 
-    (records,), (tokens,) = corpus.records, corpus.tokens
+    records, tokens = corpus.documents()
     stems = stems_of(tokens)
     concepts = extract_concepts(records["id"], tokens, settings, Frequencies.of(stems), WordLists(**lists))
-    return _tables("concepts", corpus, {"concepts": concepts}, lambda: stems, concept_counts(concepts, len(records)))
+    output = Output.of({"concepts": concepts}, concept_counts(concepts, len(records)))
+    return _tables("concepts", corpus, [output], lambda: stems)
 
 
 def summaries_of(corpus: SmallCorpus, scoring: ScoreSettings, summary: SummarySettings) -> Tables:
     from keymatch.algorithms.sentences.summaries import summarize, summary_counts
     from keymatch.algorithms.sentences.terms import TermDefinition
 
-    (records,), (tokens,) = corpus.records, corpus.tokens
+    records, tokens = corpus.documents()
     terms = functools.partial(TermDefinition(scoring.terms, scoring.sentence_per_line), tokens)
     tables = summarize(records["id"], tokens, scoring, summary)
-    return _tables("summarize", corpus, tables, terms, summary_counts(tables["summaries"]))
+    return _tables("summarize", corpus, [Output.of(tables, summary_counts(tables["summaries"]))], terms)
 
 
 def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], settings: SubtopicSettings) -> Tables:
@@ -63,7 +66,7 @@ def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], setting
     from keymatch.algorithms.subtopics.mining import mine_subtopics, queries_with, query_counts
     from keymatch.algorithms.subtopics.queries import plan_queries
 
-    (records,), (tokens,) = corpus.records, corpus.tokens
+    records, tokens = corpus.documents()
     catalog, frequencies = records.drop_columns("text"), Frequencies.of(stems_of(tokens))
     plan, unused = plan_queries(settings, resources, [catalog])
     hits, rejects = find_hits(plan, catalog, lambda: (tokens, frequencies))
@@ -71,25 +74,22 @@ def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], setting
     queries = queries_with(plan.queries, best["query"].to_numpy(), best["row"].to_numpy())
     tables = mine_subtopics(queries, catalog["id"].to_pylist(), tokens, settings, frequencies)
     counts = query_counts(queries) | {"unused_resource_rows": unused}
-    return _tables("subtopics", corpus, tables | {"rejects": rejects}, None, counts)
+    return _tables("subtopics", corpus, [Output.of(tables | {"rejects": rejects}, counts)])
 
 
-def _tables(
-    job: str,
-    corpus: SmallCorpus,
-    tables: dict[str, pa.Table],
-    terms: Callable[[], Terms] | None,
-    counts: dict[str, int],
-    **facts: Any,
-) -> Tables:
-    """`terms` are those of `document_frequencies`, which is counted only if it is asked for."""
-    rejects = pa.concat_tables([corpus.rejects, tables.get("rejects", corpus.rejects[:0])])
-    ids = corpus.records[0]["id"]
+def _tables(job: str, corpus: SmallCorpus, outputs: list[Output], terms: Callable[[], Terms] | None = None) -> Tables:
+    """`terms` are those of `document_frequencies`, which is then counted only if it is asked for."""
+    parts, counts, facts = defaultdict(list), dict[str, int](), dict[str, Any]()
+    for output in (*(batch.output for batch in corpus.batches), *outputs):
+        counts, facts = {**counts, **output.counts}, {**facts, **output.facts}
+        for name, part in output.tables.items():
+            parts[name].append(part.get().replace_schema_metadata())
+    ids = corpus.batches[0].texts.get()["id"]
     loaders: dict[str, Callable[[], pa.Table]] = {
-        name: functools.partial(in_order, table, ids) for name, table in (tables | {"rejects": rejects}).items()
+        name: functools.partial(in_order, pa.concat_tables(own), ids) for name, own in parts.items()
     }
     if terms:
         loaders["document_frequencies"] = lambda: in_order(
             count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES), ids
         )
-    return Tables(loaders, {"job": job, "language": corpus.language, **facts, "counts": corpus.counts | counts})
+    return Tables(loaders, {"job": job, "language": corpus.statistics.languages[0], **facts, "counts": counts})

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from keymatch.formats.in_memory import with_roles
+from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, settled_texts, tokens_in
 from keymatch.algorithms.text.languages import corpus_languages, settle_languages
 from keymatch.algorithms.text.tokens import Tokens, tokenize
 from keymatch.formats.columns import Wanted, choose, wanted_in
@@ -27,11 +29,12 @@ MOST_BYTES = 16 << 20
 
 
 class SmallCorpus(NamedTuple):
-    records: Sequence[pa.Table]  # per collection
-    tokens: Sequence[Tokens]
-    language: str
-    rejects: pa.Table
-    counts: dict[str, int]
+    batches: Sequence[Batch]  # one per collection
+    statistics: CorpusStatistics
+
+    def documents(self) -> tuple[pa.Table, Tokens]:
+        texts = settled_texts(self.batches[0], self.statistics)
+        return texts, tokens_in(texts)
 
 
 def read_small(tables: Mapping[Collection, pa.Table], settings: ReadSettings) -> SmallCorpus | None:
@@ -39,26 +42,18 @@ def read_small(tables: Mapping[Collection, pa.Table], settings: ReadSettings) ->
     if sum(table.nbytes for table in tables.values()) > MOST_BYTES:
         return None
     check_language(settings.language)
-    records, rejects, counts = [], [], dict[str, int]()
+    batches = []
     for collection, table in tables.items():
-        rows = conformed(_with_roles(collection.location, table, wanted_in(collection)), schema_of(collection))
-        texts, rejected = sort_out(rows, collection, settings.language)
+        rows = with_roles(table, choose(wanted_in(collection), table.column_names), None, collection.location)
+        texts, rejects = sort_out(conformed(rows, schema_of(collection)), collection, settings.language)
         tolerated = 0 if settings.strict else settings.tolerated_rejects(len(table))
-        if not len(texts) or len(rejected) > tolerated or len(repeated_ids(texts, collection)):
+        if not len(texts) or len(rejects) > tolerated or len(repeated_ids(texts, collection)):
             return None
-        records.append(texts)
-        rejects.append(rejected)
-        counts |= {f"{collection.side}_records": len(texts), f"{collection.side}_rejects": len(rejected)}
-    languages = corpus_languages(code for texts in records for code in texts["language"].to_pylist())
-    tokens = [tokenize(texts["text"], settle_languages(texts, languages).to_pylist()) for texts in records]
-    return SmallCorpus(records, tokens, languages[0], pa.concat_tables(rejects), counts)
+        batches.append(Batch.of(collection.side, texts, rejects))
+    languages = corpus_languages(code for batch in batches for code in batch.texts.get()["language"].to_pylist())
+    rows, sizes = ({batch.side: getattr(batch, name) for batch in batches} for name in ("rows", "size"))
+    return SmallCorpus(batches, CorpusStatistics(languages, rows, sizes))
 
 
 def read_rows(source: str, table: pa.Table, wanted: Sequence[Wanted], schema: pa.Schema) -> pa.Table:
-    return typed_rows(source, _with_roles(source, table, wanted), schema)
-
-
-def _with_roles(source: str, table: pa.Table, wanted: Sequence[Wanted]) -> pa.Table:
-    columns = {role: table[place] for role, place in choose(wanted, table.column_names).items()}
-    columns[SOURCE], columns[POSITION] = pa.repeat(source, len(table)), np.arange(1, len(table) + 1)
-    return pa.table(columns | {PROBLEM: pa.nulls(len(table), pa.string())})
+    return typed_rows(source, with_roles(table, choose(wanted, table.column_names), None, source), schema)

@@ -15,7 +15,7 @@ from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.schemas.settings.report import ReportSettings
 from keymatch.storage import files
 from keymatch.storage.publishing import REPORT, REPORT_START, is_report, read_manifest
-from keymatch.storage.staging import digest
+from keymatch.storage.encoding import digest
 
 _VIEWS = {
     "match": links.review,

@@ -12,6 +12,14 @@ class IngestSettings(Settings):
     delete: tuple[str, ...] = option(
         (), "remove document=ID, abstract=ID, or the ids in a table with document_id or abstract_id", metavar="WHAT"
     )
+    sync: bool = option(False, "also remove the records that are no longer among the documents or abstracts given")
+    max_removed: float = option(
+        0.2,
+        "stop if a larger share of the sure links would go, although their records have not changed",
+        minimum=0,
+        maximum=1,
+        metavar="SHARE",
+    )
     forget: tuple[str, ...] = option((), "return a setting that the store keeps to its default", metavar="OPTION")
     rebuild_after: float = option(
         0.25, "match everything anew once this share of a side has changed; 0 does so now", minimum=0, metavar="SHARE"
@@ -19,4 +27,4 @@ class IngestSettings(Settings):
 
 
 # These concern one run. The store keeps all other settings.
-NOT_KEPT = frozenset({"documents", "abstracts", "delete", "forget", "rebuild_after", "strict", "max_rejected"})
+NOT_KEPT = frozenset({"documents", "abstracts", "delete", "sync", "max_removed", "forget", "rebuild_after", "strict", "max_rejected"})

@@ -1,9 +1,9 @@
-"""Tables of `ingest` and of its store. A change to a stored one needs a new format of the store."""
+"""Tables of `ingest` and of its store. A stored one may gain a column, which older stores then lack."""
 
 import pyarrow as pa
 
 from keymatch.schemas.tables.columns import column
-from keymatch.schemas.tables.corpus import PAIRS
+from keymatch.schemas.tables.corpus import PAIRS, TEXTS
 
 _SIDE = column("side", pa.string(), "`document` or `abstract`.")
 
@@ -28,6 +28,9 @@ CATALOG = pa.schema(
     ]
 )
 
+# Records as they are delivered, with the name of their batch as the `segment`.
+ARRIVALS = pa.schema([*CATALOG, TEXTS.field("source"), TEXTS.field("position"), ("id_digest", pa.uint64())])
+
 FILES = pa.schema(
     [
         _SIDE,
@@ -36,5 +39,6 @@ FILES = pa.schema(
         column("modified", pa.float64(), "Its time of modification, in seconds since 1970."),
         column("reading", pa.string(), "The settings that its texts were read with."),
         column("digests", pa.list_(pa.uint64()), "Of the records that it held."),
+        column("ids", pa.list_(pa.uint64()), "Digests of their ids; null where keymatch 0.1.0 has read it."),
     ]
 )

@@ -5,6 +5,8 @@ import pyarrow as pa
 from keymatch.schemas.tables.columns import column
 from keymatch.schemas.tables.corpus import PAIRS
 
+SURE = 0.99  # the confidence from which a link counts as sure
+
 _SCORE = column("score", pa.float32(), "The likelihood score; under a preset, Sim_F1.")
 _CONFIDENCE = column("confidence", pa.float32(), "Probability that the two belong together.")
 _SHARED = column(

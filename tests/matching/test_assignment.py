@@ -6,7 +6,8 @@ from scipy.optimize import linear_sum_assignment
 
 from keymatch.algorithms.matching.assignment import local_selection, optimal_assignment
 from keymatch.algorithms.matching.beliefs import allow_for_swaps, propagate_beliefs
-from keymatch.algorithms.matching.graph import Graph, best_edges
+from keymatch.algorithms.matching.graph import Graph
+from keymatch.algorithms.top_k import top_per_item
 
 SLIDES = [[3, 0, 8], [6, 4, 3], [5, 2, 7]]
 
@@ -53,7 +54,7 @@ def test_a_graph_without_edges():
 def test_best_edges_equal_sorting():
     random = np.random.default_rng(0)
     items, weights = random.integers(30, size=100), random.integers(5, size=100).astype(float)
-    for item, best in enumerate(best_edges(items, 30, weights, 3)):
+    for item, best in enumerate(top_per_item(items, 30, weights, 3)):
         expected = sorted(np.flatnonzero(items == item), key=lambda edge: -weights[edge])[:3]
         assert best.tolist() == expected + [-1] * (3 - len(expected))
 

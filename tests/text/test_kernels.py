@@ -10,7 +10,8 @@ import pyarrow as pa
 import pytest
 import Stemmer
 
-from keymatch.algorithms.arrays import offsets_of, top_per_row
+from keymatch.algorithms.arrays import offsets_of
+from keymatch.algorithms.top_k import top_per_row
 from keymatch.algorithms.hashing import KeyIndex, string_keys
 from keymatch.algorithms.text.frequencies import Frequencies, add_frequencies, count_frequencies, cut_off, spectrum_of
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, phrase_keys, stems_of

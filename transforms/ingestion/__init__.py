@@ -1,1 +1,1 @@
-"""The stages of `ingest`, and its store."""
+"""The stages that `ingest` adds before and after those of `match`."""

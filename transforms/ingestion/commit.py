@@ -3,165 +3,142 @@
 Nothing that writes to the store is a Step: a receipt must not vouch for files outside the workspace.
 """
 
+import dataclasses
 import json
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
 
-from keymatch.algorithms.ingestion.records import changes_between
-from keymatch.algorithms.matching.id_index import SIDES
-from keymatch.schemas.tables.corpus import REJECTS
-from keymatch.schemas.tables.ingest import CATALOG, FILES, LINKS
-from keymatch.storage.cache import Cache, Entry
-from keymatch.storage.publishing import check_owner
-from keymatch.storage.staging import VERSION, Result, Staged
+from keymatch.algorithms.ingestion.links import changes_between, check_losses
+from keymatch.algorithms.matching.updates import Snapshot
+from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
+from keymatch.algorithms.stages.choice import Matching
+from keymatch.algorithms.stages.corpus_index import CorpusIndex, StoredItems
+from keymatch.algorithms.stages.frequencies import FrequencyShard
+from keymatch.algorithms.stages.results import Bulk, Output, Staged, of_kind
+from keymatch.schemas.tables.corpus import PAIRS, REJECTS
+from keymatch.schemas.tables.ingest import LINKS
+from keymatch.storage.cache import Cache
+from keymatch.storage.encoding import digest
+from keymatch.storage.publishing import VERSION, check_owner
 from keymatch.storage.store import Store
-from keymatch.transforms.matching.search import SearchInputs
-from keymatch.transforms.matching.statistics import batch_of
-from keymatch.transforms.steps import Step
+from keymatch.storage.workspace import Workspace
+from keymatch.transforms.ingestion.planning import Plan
+from keymatch.transforms.steps import CombineStep, Gather
 
-_STAGE = "Committing"
-# What later runs need of each kind of result.
-_OF_WORDS = {"document": ("members", "stream"), "abstract": ("members",)}
-_CACHED_TABLES = {
-    "document": ("concepts", "written"),
-    "abstract": ("terms", "groups"),
-    "frequencies": ("counts", "spectrum"),
-    "edges": ("edges", "shared"),
-    "roster": ("document_ids", "abstract_ids", "scope"),
-}
+
+@dataclass(frozen=True)
+class Difference(Staged):
+    """Its output has the tables "changes" and "rejects"."""
+
+    plan: Plan
+    is_new: bool  # whether there is anything to store
+    tables: Bulk[dict[str, pa.Table]]
+    snapshot: Bulk[Snapshot]
+    frequencies: Bulk[Sequence[FrequencyShard]]
 
 
 class Commit(beam.PTransform):
-    """The matching → one result with the output "changes", once the store is at its new state.
+    """The Plan, the CorpusIndex and the Matching → the Difference, once the store is at its new state.
 
-    `worked` holds the batches that this run has worked on; `read` those that it has read; `whole` the frequencies and
-    the edges.
+    `batches` are all of both sides, with their edges.
     """
 
     def __init__(
         self,
+        batches: Sequence[beam.PCollection],
         cache: Cache,
         settings: dict[str, Any],
-        worked: SearchInputs,
-        output: str,
-        *,
-        plan: beam.PCollection,
-        read: beam.PCollection,
-        whole: beam.PCollection,
+        max_removed: float,
+        workspace: Workspace,
     ) -> None:
         super().__init__()
-        self.cache, self.settings, self.worked, self.output = cache, settings, worked, output
-        self.plan, self.read, self.whole = plan, read, whole
+        self.batches, self.cache = batches, cache
+        self.compare = CombineStep("Committing", _compare, workspace, cache.store, settings, max_removed)
+        self.commit = Gather(_commit, cache, settings, workspace)
 
-    def expand(self, matching: beam.PCollection) -> beam.PCollection:
-        worked, cache, workspace = self.worked, self.cache, self.worked.workspace
-        plan, read = beam.pvalue.AsSingleton(self.plan), beam.pvalue.AsList(self.read)
-        words = [
-            beam.pvalue.AsDict(batches | side.title() >> beam.Map(_by_batch))
-            for side, batches in zip(SIDES, worked.statistics[:2], strict=True)
-        ]
-        saved = (worked.concepts, worked.abstracts) | beam.Flatten() | beam.FlatMap(_save_batch, *words, cache)
-        compare = Step(_STAGE, _compare, workspace, plan=plan, read=read, store=cache.store, settings=self.settings)
-        sides = beam.pvalue.AsList(saved), beam.pvalue.AsList(self.whole), beam.pvalue.AsSingleton(worked.roster), plan
-        return matching | compare | beam.Map(_commit, *sides, cache, self.settings, self.output)
+    def expand(self, results: Any) -> beam.PCollection:
+        difference = results | self.compare
+        save = beam.FlatMap(_save_batch, beam.pvalue.AsSingleton(difference), self.cache)
+        saved = self.batches | "Batches" >> beam.Flatten() | save
+        return (saved, difference) | beam.Flatten() | beam.CombineGlobally(self.commit).without_defaults()
 
 
-def _by_batch(result: Staged) -> tuple[str, Staged]:
-    return result.facts["batch"], result
-
-
-def _save_batch(
-    last: Staged, documents: dict[str, Staged], abstracts: dict[str, Staged], cache: Cache
-) -> Iterator[tuple[str, Entry]]:
-    words = documents.get(last.facts["batch"]) or abstracts[last.facts["batch"]]
-    side, segment = words.facts["side"], words.facts["segment"]
-    if words.facts["is_new_file"]:
-        cache.store.write(segment, batch_of(words).read("texts"))
-    if segment:
-        tables = dict.fromkeys(_OF_WORDS[side], words) | dict.fromkeys(_CACHED_TABLES[side], last)
-        yield segment, cache.save(tables, {**last.facts, "side": side})
-
-
-def _compare(matching: Staged, plan: Staged, read: list[Staged], store: Store, settings: dict[str, Any]) -> Result:
-    links, stored = matching.read_output("matches").select(LINKS.names).cast(LINKS), store.table("links", LINKS)
+def _compare(results: Sequence[Staged], store: Store, settings: dict[str, Any], max_removed: float) -> Difference:
+    (plan,), (index,), (matching,) = of_kind(results, Plan), of_kind(results, CorpusIndex), of_kind(results, Matching)
+    matches, stored = matching.output.tables["matches"].get(), store.table("links", LINKS)
+    check_losses(stored, matches, plan.touched.get(), index.output.tables["decisions"].get(), max_removed)
+    links, tables = matches.select(LINKS.names).cast(LINKS), plan.tables.get()
     # A run that died after its commit has left its changes and its rejects to this one.
     reported = stored if store.is_reported else store.table("reported_links", LINKS)
-    unreported = REJECTS.empty_table() if store.is_reported else store.table("rejects", REJECTS)
+    rejects = plan.rejects.get()
+    if not store.is_reported:
+        rows = {tuple(row.items()) for one in (rejects, store.table("rejects", REJECTS)) for row in one.to_pylist()}
+        rejects = pa.Table.from_pylist([dict(row) for row in sorted(rows, key=repr)], REJECTS)
     changes = changes_between(reported, links)
-    rejects = [unreported, *(batch.read_output("rejects") for batch in (*read, plan) if batch.outputs["rejects"])]
     is_new = (
-        plan.facts["is_full"]
-        or any(plan.counts.values())
+        plan.is_full
         or settings != store.manifest()["settings"]
-        or not plan.read("catalog").equals(store.table("catalog", CATALOG))
-        or not plan.read("files").equals(store.table("files", FILES))
-        or not links.select([0, 1]).equals(stored.select([0, 1]))
+        or any(not table.equals(store.table(name, table.schema)) for name, table in tables.items())
+        or not links.select(PAIRS.names).equals(stored.select(PAIRS.names))
     )
-    counts = Counter(changes["change"].to_pylist())
-    return Result(
-        tables={"links": links, "reported_links": reported, "rejects": pa.concat_tables(rejects)},
-        outputs={"changes": changes, "rejects": unreported},
-        facts={"run": {"generation": store.generation + is_new, "committed": is_new}},
-        counts={f"links_{change}": counts[change] for change in ("added", "removed")},
+    kinds = Counter(changes["change"].to_pylist())
+    return Difference(
+        plan,
+        is_new,
+        Bulk(tables | {"links": links, "reported_links": reported, "rejects": rejects}),
+        Bulk(Snapshot.of(index.id_indexes.get(), index.constraints.get())),
+        index.frequencies,
+        output=Output.of(
+            {"changes": changes, "rejects": rejects},
+            {f"links_{change}": kinds[change] for change in ("added", "removed")},
+            generation=store.generation + is_new,
+            committed=is_new,
+        ),
     )
 
 
-def _commit(
-    changes: Staged,
-    saved: list[tuple[str, Entry]],
-    whole: list[Staged],
-    roster: Staged,
-    plan: Staged,
-    cache: Cache,
-    settings: dict[str, Any],
-    output: str,
-) -> Staged:
+def _save_batch(batch: TokenizedBatch, difference: Difference, cache: Cache) -> Iterator[TokenizedBatch]:
+    if not difference.is_new or (batch.source and not batch.source.rows):
+        return
+    if batch.source and cache.store.is_new(batch.key):
+        cache.store.write(batch.key, batch.source.texts.get())
+    batch = dataclasses.replace(batch, source=None, spans=None)
+    if isinstance(batch, DocumentBatch):
+        # Edges change with each run, and get a file of their own.
+        batch = dataclasses.replace(batch, found=cache.keep(batch.found))
+    yield cache.keep(batch)
+
+
+def _commit(results: Sequence[Staged], cache: Cache, settings: dict[str, Any], workspace: Workspace) -> Difference:
     """Can be cut short at any point and run again."""
-    store, workspace = cache.store, changes.workspace
-    if not changes.facts["run"]["committed"]:
-        store.check_is_latest()
-    elif following := store.successor(workspace.run_id):
+    (difference,), store = of_kind(results, Difference), cache.store
+    if following := store.successor(workspace.run_id):
         store = following
-    else:
+    elif difference.is_new:
         store.check_is_latest()
-        entries = _entries(dict(saved), whole, roster, plan, cache)
-        sources = {"catalog": plan, "files": plan, "links": changes, "reported_links": changes, "rejects": changes}
-        prefix = f"tables/{store.new_name(changes.name)}"
+        plan, batches = difference.plan, sorted(of_kind(results, TokenizedBatch), key=lambda batch: batch.key)
+        whole = cache.keep([*difference.frequencies.get(), StoredItems(difference.snapshot)])
+        basis = {"languages": plan.languages, "rows": plan.rows, "changed": plan.changed}
+        prefix = f"tables/{store.new_name(digest(workspace.run_id))}"
         manifest = {
             "version": VERSION,
             "run_id": workspace.run_id,
             "committed": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             "settings": settings,
-            "segments": {name: entry["facts"]["side"] for name, entry in entries.items() if name.startswith("texts/")},
-            "tables": {name: store.write(f"{prefix}.{name}.parquet", one.read(name)) for name, one in sources.items()},
-            "cache": {
-                "tag": cache.tag,
-                "basis": plan.facts["basis"],
-                "entries": entries,
-                "files": [name for entry in entries.values() for name in entry["files"]],
-            },
+            "segments": {batch.key: batch.side for batch in batches},
+            "tables": {name: store.write(f"{prefix}.{name}.parquet", one) for name, one in difference.tables.get().items()},
+            "cache": cache.contents([*batches, *whole]) | {"basis": basis},
         }
-        check_owner(output, workspace)
+        check_owner(workspace.output, workspace)
         store = store.commit(manifest)
     store.collect_garbage()
-    return changes
-
-
-def _entries(
-    saved: Mapping[str, Entry], whole: list[Staged], roster: Staged, plan: Staged, cache: Cache
-) -> dict[str, Entry]:
-    before = {} if plan.facts["is_full"] else cache.contents()["entries"]
-    entries = {segment: before[segment] for segment in plan.read("kept")["segment"].to_pylist()} | dict(saved)
-    entries["roster"] = cache.save(dict.fromkeys(_CACHED_TABLES["roster"], roster), {})
-    for result in whole:
-        name = result.facts["entry"]
-        entries[name] = cache.save(dict.fromkeys(_CACHED_TABLES[name.split("/")[0]], result), result.facts)
-    return dict(sorted(entries.items()))
+    return difference
 
 
 class MarkReported(beam.PTransform):

@@ -1,0 +1,1 @@
+"""The stages of `match`, and those that all jobs share: functions from typed results to typed results."""

@@ -1,0 +1,51 @@
+"""Each document's key-concepts."""
+
+import dataclasses
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Utf8, one_chunk
+from keymatch.algorithms.concepts.kx import kx_concepts
+from keymatch.algorithms.concepts.table import concept_table
+from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
+from keymatch.algorithms.stages.corpus import CorpusStatistics, SideTable, settled_texts, tokens_in
+from keymatch.algorithms.stages.corpus_index import CorpusIndex, load_background, shards_of
+from keymatch.algorithms.stages.frequencies import frequencies_of
+from keymatch.algorithms.stages.results import Bulk, Output, PerProcess
+from keymatch.algorithms.text.terms import Ngrams
+from keymatch.schemas.settings.match import KxRules
+
+_load_phrases = PerProcess(lambda index: frequencies_of(shards_of(index, Ngrams.name)))
+
+
+def extract_key_concepts(
+    batch: TokenizedBatch,
+    index: CorpusIndex,
+    limit: int,
+    rules: KxRules | None = None,
+    statistics: CorpusStatistics | None = None,
+    black_list: SideTable | None = None,
+) -> DocumentBatch:
+    """The best stems and pairs of stems; or, with the other arguments, the paper's phrases."""
+    if isinstance(batch, DocumentBatch):
+        return batch
+    assert batch.source and batch.spans
+    content, spans, texts = batch.tokens.get(), batch.spans.get(), batch.source.texts.get()
+    starts = spans.starts()
+    if rules and statistics:
+        tokens, barred = tokens_in(settled_texts(batch.source, statistics)), black_list.words() if black_list else []
+        offsets, first_tokens, lengths, scores = kx_concepts(tokens, _load_phrases(index), rules, limit, barred)
+        firsts, lasts = (
+            np.searchsorted(starts, tokens.starts[at]) for at in (first_tokens, first_tokens + lengths - 1)
+        )
+    else:
+        offsets, firsts, lasts, scores = best_terms(content, spans.widths, load_background(index).documents, limit)
+    ends = starts[lasts] + spans.widths[content.words[lasts]]
+    table = concept_table(texts["id"], Utf8.of(texts["text"]), offsets, starts[firsts], ends, scores)
+    return DocumentBatch(
+        **{field.name: getattr(batch, field.name) for field in dataclasses.fields(batch) if field.name != "output"},
+        concepts=Bulk(KeyConcepts.at(content, offsets, firsts, lasts - firsts + 1, scores)),
+        written_concepts=Bulk(one_chunk(table["concept"])),
+        output=Output.of({"concepts": table}),
+    )
