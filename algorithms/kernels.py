@@ -1,15 +1,15 @@
 """The one way in which kernels are compiled, and two machine operations that numba lacks."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import caching, cgutils, types
-from numba.core.runtime import nrt
+from numba.core import cgutils, types
 from numba.extending import intrinsic
+
+from keymatch.algorithms.kernel_cache import guard_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,23 +19,17 @@ signed: Any = np.int64
 single: Any = np.float32
 
 
-class _Cache(caching.FunctionCache):
-    """Loads machine code without first setting up numba's compiler, which takes a third of a second per process."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        nrt.rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 def kernel(function: Function, allocates: bool = False) -> Function:
     """Compiles on first use, keeps the machine code on disk, and releases the GIL.
 
     Unless it `allocates`, it counts no references to its arrays, which would cost two atomic operations per call.
     """
-    compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=allocates)
-    with suppress(RuntimeError):  # No writable cache folder, as in some containers: compile in each process.
-        compiled._cache = _Cache(function)
+    options = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+    try:
+        compiled = numba.njit(function, cache=True, **options)
+        guard_cache(compiled)
+    except (RuntimeError, OSError):  # No writable cache folder, as in some containers: compile in each process.
+        compiled = numba.njit(function, **options)
     return cast(Function, compiled)
 
 
