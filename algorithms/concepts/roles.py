@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, owners
-from keymatch.algorithms.text.lexicon import CONTENT, Remembered
+from keymatch.algorithms.text.lexicon import CONTENT
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.algorithms.text.word_cache import once_per_word
 
 # A phrase starts with a modifier or a head, and ends with a head.
 NONE, LINK, MODIFIER, HEAD = range(4)
@@ -78,7 +79,7 @@ _SHAPES = {
 }
 
 
-@Remembered
+@once_per_word
 def _shapes_of(words: pa.Array) -> Array:
     """One bit for each of the shapes."""
     matches = [np.asarray(pc.match_substring_regex(words, pattern)) for pattern in _SHAPES.values()]

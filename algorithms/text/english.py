@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.hashing import KeyIndex, string_keys
-from keymatch.algorithms.text.lexicon import Remembered
 from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
 from keymatch.algorithms.text.tags import Tag
+from keymatch.algorithms.text.word_cache import once_per_word
 
 # Word classes are finer than tags. Each has its usual tag, and the Penn Treebank tags that it stands for.
 _CLASSES = {
@@ -113,7 +113,7 @@ def _lexicon() -> tuple[KeyIndex, Array]:
     return index, np.append(classes[firsts], 0).astype(np.uint8)
 
 
-@Remembered
+@once_per_word
 def word_classes(words: pa.Array) -> Array:
     """The class of each word as written, out of context."""
     index, known = _lexicon()

@@ -1,26 +1,24 @@
 """What is known about each distinct word: its folded form, its stem and its kind."""
 
 import functools
-import threading
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Array, Utf8, one_chunk
-from keymatch.algorithms.hashing import KeyIndex, string_keys
+from keymatch.algorithms.arrays import Array, one_chunk
+from keymatch.algorithms.hashing import string_keys
 from keymatch.algorithms.text.languages import stem, stop_words
 from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
+from keymatch.algorithms.text.word_cache import WordCache
 
 CONTENT, STOP, NUMBER = range(3)
 
-_CAPACITY = 2_000_000
 _LONGEST_STEMMED = 100
-_ENTRY = np.dtype(
-    [("stem_key", np.uint64), ("start", np.uint32), ("length", np.uint16), ("kind", np.uint8)], align=True
-)
+_ENTRY = np.dtype([("stem_key", np.uint64), ("kind", np.uint8)])
+_LEXICON = WordCache(_ENTRY)
 
 
 def fold(words: pa.Array) -> pa.Array:
@@ -60,85 +58,23 @@ def analyse(words: pa.Array, language: str) -> tuple[pa.Array, Array]:
     return pc.replace_with_mask(short, is_word, stems), kinds
 
 
-def _with_room(array: Array, size: int) -> Array:
-    return array if size <= len(array) else np.concatenate([array, np.zeros(size, array.dtype)])
+def look_up(
+    keys: Array, languages: pa.DictionaryArray, spell: Callable[[Array], pa.Array]
+) -> tuple[Array, Array, Callable[[Array], pa.Array]]:
+    """Stem keys, kinds, and a function that gives stems by position, for distinct words.
+
+    `keys` identify word and language together; `spell` gives the words at the positions asked for.
+    """
+    entries, stems = _LEXICON.look_up(keys, lambda new: _entries_of(spell(new), languages.take(new)))
+    return np.ascontiguousarray(entries["stem_key"]), np.ascontiguousarray(entries["kind"]), stems
 
 
-class Lexicon:
-    """Remembers analysed words, so that Python meets each distinct word once per process."""
-
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-        self._clear()
-
-    def _clear(self) -> None:
-        self._index = KeyIndex()
-        self._entries, self._stems = np.zeros(0, _ENTRY), np.zeros(0, np.uint8)
-        self._stem_bytes = 0
-
-    def look_up(
-        self, keys: Array, languages: pa.DictionaryArray, spell: Callable[[Array], pa.Array]
-    ) -> tuple[Array, Array, Callable[[Array], pa.Array]]:
-        """Stem keys, kinds, and a function that gives stems by position, for distinct words.
-
-        `keys` identify word and language together; `spell` gives the words at the positions asked for.
-        """
-        with self._lock:
-            if self._index.size > _CAPACITY:
-                self._clear()
-            index, rows = self._index, self._index.find(keys)
-        # The slow part, during which other threads go on.
-        new = np.flatnonzero(rows < 0)
-        learnt = list(_analyse_by_language(new, languages.take(new), spell(new))) if len(new) else []
-        with self._lock:
-            if index is not self._index:
-                return self.look_up(keys, languages, spell)
-            for chosen, new_stems, kinds in learnt:
-                rows[chosen] = self._remember(keys[chosen], new_stems, kinds)
-            entries, stem_bytes = self._entries.take(rows), Utf8(self._stems, np.zeros(0))
-
-        def stems(positions: Array) -> pa.Array:
-            starts = entries["start"][positions].astype(np.int64)
-            return stem_bytes.slices(starts, starts + entries["length"][positions])
-
-        return np.ascontiguousarray(entries["stem_key"]), np.ascontiguousarray(entries["kind"]), stems
-
-    def _remember(self, keys: Array, stems: pa.Array, kinds: Array) -> Array:
-        utf8, start, known = Utf8.of(stems), self._stem_bytes, self._index.size
-        self._stems = _with_room(self._stems, start + len(utf8.data))
-        self._stems[start : start + len(utf8.data)] = utf8.data
-        self._stem_bytes += utf8.offsets[-1]
-        entries = np.rec.fromarrays(
-            (string_keys(stems), start + utf8.offsets[:-1], np.diff(utf8.offsets), kinds), _ENTRY
-        )
-        is_new = self._index.find(keys) < 0  # Another thread may have been quicker.
-        self._entries = _with_room(self._entries, known + len(keys))
-        self._entries[known : known + is_new.sum()] = entries[is_new]
-        # Last, so that an interrupted call leaves no key without its entry.
-        return self._index.add(keys)[0]
-
-
-def _analyse_by_language(
-    positions: Array, languages: pa.DictionaryArray, words: pa.Array
-) -> Iterator[tuple[Array, pa.Array, Array]]:
+def _entries_of(words: pa.Array, languages: pa.DictionaryArray) -> tuple[Array, pa.Array]:
+    entries, order, stems = np.empty(len(words), _ENTRY), [], []
     for number, language in enumerate(languages.dictionary.to_pylist()):
         chosen = np.flatnonzero(languages.indices.to_numpy() == number)
-        yield positions[chosen], *analyse(words.take(chosen), language)
-
-
-class Remembered:
-    """Decorates a function that gives a byte for each word, so that it meets each distinct word once per process."""
-
-    def __init__(self, describe: Callable[[pa.Array], Array]) -> None:
-        self._describe, self._lock = describe, threading.Lock()
-        self._index, self._values = KeyIndex(), np.zeros(0, np.uint8)
-
-    def __call__(self, words: pa.Array) -> Array:
-        keys = string_keys(words)
-        with self._lock:
-            # The sizes differ after an interrupted call.
-            if self._index.size > _CAPACITY or self._index.size != len(self._values):
-                self._index, self._values = KeyIndex(), np.zeros(0, np.uint8)
-            numbers, new = self._index.add(keys)
-            self._values = np.concatenate([self._values, self._describe(words.take(new)).astype(np.uint8)])
-            return self._values.take(numbers)
+        own_stems, entries["kind"][chosen] = analyse(words.take(chosen), language)
+        entries["stem_key"][chosen] = string_keys(own_stems)
+        order.append(chosen)
+        stems.append(own_stems)
+    return entries, pa.concat_arrays(stems).take(np.argsort(np.concatenate(order), kind="stable"))

@@ -9,11 +9,9 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array, Utf8
 from keymatch.algorithms.hashing import KeyIndex, span_keys, string_keys
 from keymatch.algorithms.text.languages import ELIDING
-from keymatch.algorithms.text.lexicon import Lexicon
+from keymatch.algorithms.text.lexicon import look_up
 from keymatch.algorithms.text.scanning import find_words
 from keymatch.algorithms.text.segmenting import SEGMENTED, cut_words, mark_words
-
-_LEXICON = Lexicon()
 
 
 @dataclass(frozen=True)
@@ -62,8 +60,6 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str], marks:
     span_keys(utf8.data, starts, ends, offsets, string_keys(codes), keys)
     words, firsts = KeyIndex(min(len(keys), 1 << 16)).add(keys)
     word_languages = codes.dictionary_encode().take(np.searchsorted(offsets, firsts, "right") - 1)
-    entries = _LEXICON.look_up(
-        keys[firsts], word_languages, lambda new: utf8.slices(starts[firsts[new]], ends[firsts[new]])
-    )
+    entries = look_up(keys[firsts], word_languages, lambda new: utf8.slices(starts[firsts[new]], ends[firsts[new]]))
     vocabulary = Vocabulary(firsts, word_languages, *entries)
     return Tokens(utf8, languages, offsets, starts, ends, breaks, words, vocabulary, tags)
