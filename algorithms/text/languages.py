@@ -5,14 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import babel
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pycld2
 import Stemmer
 import stopwordsiso
 
-from keymatch.algorithms.arrays import Array, bytes_of, one_chunk
+from keymatch.algorithms.arrays import one_chunk
+from keymatch.algorithms.text.detection import detect
 from keymatch.algorithms.text.segmenting import normalize_japanese
 
 ELIDING = frozenset({"ca", "fr", "it"})
@@ -29,8 +30,8 @@ _SNOWBALL = {
 # fmt: on
 SUPPORTED = frozenset(_SNOWBALL) | frozenset(stopwordsiso.langs())
 
-_CODES_BY_NAME: dict[str, str] = {name.lower(): code for name, code in pycld2.LANGUAGES}
-_OTHER_CODES = {"iw": "he", "nb": "no", "nn": "no"}
+# Where Unicode's locale data has another code or name than the stemmers and stop words have.
+_OTHER_CODES = {"nb": "no", "nn": "no", "fil": "tl", "bengali": "bn", "sesotho": "st"}
 
 # The library's English list holds content words such as "system" and "research".
 _ENGLISH_FUNCTION_WORDS = """
@@ -82,23 +83,24 @@ _CONTENT_WORDS = {
     "советский стол сторона страна товарищ улица утро час человек",
 }
 
-_QUICK_SAMPLE, _FULL_SAMPLE, _SAMPLE_PIECES = 384, 9000, 3
-_FEWEST_BYTES, _MANY_TEXTS = 24, 50
-_ENGLISH_PIECE = 320
-# Three words, of which the last is English alone: "of" is also Dutch, and "to" Polish.
-_ONLY_ENGLISH = "[Tt]he|and|with|that|which|[Tt]his|were|from|have|been|[Tt]hese|their|between"
-_ENGLISH_WORDS = rf"(?s)(?: (?:{_ONLY_ENGLISH}|of|to) .*){{2}} (?:{_ONLY_ENGLISH}) "
-# The detector refuses control characters and non-characters.
-_REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_HEAD_LETTERS, _MANY_TEXTS = 384, 50
 
 
 @functools.cache
 def language_code(name: str) -> str | None:
-    """The code for "fr", "FR", "fr-CA" or "French"; None for a language that is not supported."""
-    word = re.split("[-_]", name.strip().lower())[0]
-    word = _CODES_BY_NAME.get(word, word)
-    code = _OTHER_CODES.get(word, word)
-    return code if code in SUPPORTED else None
+    """The code for "fr", "FR", "fr-CA", "fra", "fre" or "French"; None for a language that is not supported."""
+    whole = name.strip().lower()
+    first = re.split("[-_]", whole)[0]
+    return first if first in SUPPORTED else _codes_by_alias().get(whole) or _codes_by_alias().get(first)
+
+
+@functools.cache
+def _codes_by_alias() -> dict[str, str]:
+    """Three-letter codes, former codes and English names, from Unicode's locale data."""
+    names = {name.lower(): code for code, name in babel.Locale("en").languages.items()}
+    aliases = {**babel.core.get_global("language_aliases"), **names, **_OTHER_CODES}
+    codes = {alias: _OTHER_CODES.get(code, code.partition("_")[0]) for alias, code in aliases.items()}
+    return {alias: code for alias, code in codes.items() if code in SUPPORTED}
 
 
 @functools.cache
@@ -131,7 +133,7 @@ def settle_languages(texts: pa.Table, languages: Sequence[str]) -> pa.Array:
     codes = one_chunk(texts["language"])
     if len(languages) == 1 or not codes.null_count:
         return codes.fill_null(languages[0])
-    heads = pc.utf8_slice_codeunits(one_chunk(texts["text"].filter(codes.is_null())), 0, _QUICK_SAMPLE)
+    heads = pc.utf8_slice_codeunits(one_chunk(texts["text"].filter(codes.is_null())), 0, _HEAD_LETTERS)
     lists = pc.split_pattern_regex(pc.utf8_lower(heads), r"[^\pL\pM]+")
     words, owners = lists.flatten(), pc.list_parent_indices(lists).to_numpy()
     is_stop = (np.asarray(pc.is_in(words, pa.array(stop_words(code), words.type))) for code in languages)
@@ -142,37 +144,4 @@ def settle_languages(texts: pa.Table, languages: Sequence[str]) -> pa.Array:
 
 def detect_languages(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:
     """Each text's language; None where it is too short or too mixed to tell."""
-    data, offsets = bytes_of(texts)
-    view, bounds = data.data, offsets.tolist()
-    return [
-        "en" if is_english else _detect(view[bounds[row] : bounds[row + 1]])
-        for row, is_english in enumerate(_is_plainly_english(pa.py_buffer(data), offsets).tolist())
-    ]
-
-
-def _is_plainly_english(data: pa.Buffer, offsets: Array) -> Array:
-    """Whether the middle of each third has English function words: the detector costs far more, and holds the GIL."""
-    stride = np.diff(offsets)[:, None] // _SAMPLE_PIECES
-    size = np.minimum(stride, _ENGLISH_PIECE)
-    starts = offsets[:-1, None] + stride * np.arange(_SAMPLE_PIECES) + (stride - size) // 2
-    edges = np.append(np.stack([starts, starts + size], axis=-1), offsets[-1])
-    pieces = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data])
-    found = pc.match_substring_regex(pieces.take(np.arange(0, len(pieces), 2)), _ENGLISH_WORDS)
-    return found.to_numpy(zero_copy_only=False).reshape(-1, _SAMPLE_PIECES).all(axis=1)
-
-
-def _detect(text: memoryview) -> str | None:
-    # A few lines settle most texts; one that they show to be mixed gets a longer look.
-    for sample_bytes, share_needed in ((_QUICK_SAMPLE, 95), (_FULL_SAMPLE, 50)):
-        reliable, letters, ((_, code, share, _), *_) = pycld2.detect(_sample(text, sample_bytes), isPlainText=True)
-        if reliable and letters >= _FEWEST_BYTES and share >= share_needed:
-            return language_code(code)
-    return None
-
-
-def _sample(text: memoryview, size: int) -> str:
-    if len(text) > size:
-        stride, piece = len(text) // _SAMPLE_PIECES, size // _SAMPLE_PIECES
-        starts = range((stride - piece) // 2, stride * _SAMPLE_PIECES, stride)
-        text = memoryview(b" ".join(text[start : start + piece] for start in starts))
-    return _REFUSED.sub(" ", str(text, "utf-8", "ignore"))
+    return [code and language_code(code) for code in detect(texts)]

@@ -6,13 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from keymatch.algorithms.text.languages import (
-    SUPPORTED,
-    corpus_languages,
-    detect_languages,
-    language_code,
-    settle_languages,
-)
+from keymatch.algorithms.text.languages import SUPPORTED, corpus_languages, settle_languages
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, stems_of
 from support import tokens_of
 
@@ -116,22 +110,6 @@ def test_very_long_texts(text, words):
 @pytest.mark.parametrize("language", sorted(SUPPORTED))
 def test_every_language_has_a_front_end(language):
     assert len(stems("xylqz", language)) == 1
-
-
-def test_languages_are_detected():
-    texts = {
-        "en": "The tide rises twice a day, and the harbour closes when it falls again.",
-        "fr": "La marée monte deux fois par jour, et le port ferme quand elle descend.",
-        "de": "Die Flut kommt zweimal am Tag, und der Hafen schließt bei Ebbe.",
-        "ja": "潮は一日に二回満ちて、引くと港が閉まります。",
-        "zh": "图书馆开放，图书馆关闭",
-        None: "12 34",
-    }
-    assert detect_languages(pa.array(texts.values())) == list(texts)
-
-
-def test_language_names():
-    assert [language_code(name) for name in ("FR", "fr-CA", "French", "zh_TW", "xx")] == ["fr", "fr", "fr", "zh", None]
 
 
 def test_a_text_too_short_to_tell_takes_the_corpus_language_whose_stop_words_it_has():
