@@ -4,20 +4,8 @@ import gc
 import io
 import os
 import sys
-from importlib.machinery import ModuleSpec, PathFinder
-from typing import Any
 
 from keymatch.cli import main
-
-_UNUSED = "IPython", "pandas", "pymongo", "apache_beam.io.gcp.bigquery"
-
-
-class _LeanFinder(PathFinder):
-    """Hides modules that no command uses. Beam and Arrow import them if they can, which may take a second."""
-
-    @classmethod
-    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return None if name in _UNUSED else super().find_spec(name, path, target)
 
 
 def run() -> int:
@@ -28,7 +16,6 @@ def run() -> int:
     sys.setswitchinterval(0.001)
     # Beam's threads already use every core; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.meta_path[:] = [_LeanFinder if finder is PathFinder else finder for finder in sys.meta_path]
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal or log file can hold every letter.
         sys.stdout.reconfigure(errors="backslashreplace")
     status = main()
