@@ -57,7 +57,10 @@ def _silence() -> None:
 
 
 def _leave_notebooks_alone() -> None:
-    """Under IPython, Beam would load its interactive mode, which fails without pandas and also with pandas 3."""
+    """Under IPython, Beam would load its interactive mode, which fails without pandas and also with pandas 3.
+
+    It does so for each transform applied to a pipeline, and no option or runner turns that off.
+    """
     from apache_beam import pipeline
 
     _changes.callback(setattr, pipeline, "alter_label_if_ipython", pipeline.alter_label_if_ipython)

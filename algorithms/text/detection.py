@@ -19,6 +19,8 @@ _LEAD = 1.25
 _LATIN_LEAD = 4.0
 # Too close for either to lead the other, and served by the same stemmer and stop words.
 _READ_AS = {"bs": "hr", "nn": "no"}
+# The model lacks Yiddish, and takes it for Hebrew, which lacks these function words.
+_YIDDISH_WORDS = " (און|איז|דער|דעם|ניט|נישט|זענען|זײַנען) "
 _TEXTS_AT_ONCE = 4096
 
 _ENGLISH_PIECES, _ENGLISH_PIECE = 3, 320
@@ -60,7 +62,8 @@ def _pieces(data: Array, starts: Array, sizes: Array, counts: Array, piece_bytes
 def _is_plainly_english(data: Array, starts: Array, sizes: Array) -> Array:
     """Whether the middle of each third has English function words: the model costs far more, and must be loaded."""
     pieces = _pieces(data, starts, sizes, np.full(len(starts), _ENGLISH_PIECES), _ENGLISH_PIECE)
-    return np.asarray(pc.match_substring_regex(pieces, _ENGLISH_WORDS)).reshape(-1, _ENGLISH_PIECES).all(axis=1)
+    found = pc.match_substring_regex(pieces, _ENGLISH_WORDS).to_numpy(zero_copy_only=False)
+    return found.reshape(-1, _ENGLISH_PIECES).all(axis=1)
 
 
 def _agreed(pieces: pa.Array, counts: Array, share: float) -> Array:
@@ -77,5 +80,7 @@ def _agreed(pieces: pa.Array, counts: Array, share: float) -> Array:
     leads = (totals.max(axis=1) - next_best) / np.sqrt(np.add.reduceat(np.asarray(pc.binary_length(plain)), firsts))
     agreeing = np.add.reduceat(languages[scores.argmax(axis=1)] == np.repeat(best, counts), firsts)
     codes = names.astype(object)[best]
+    is_yiddish = np.logical_or.reduceat(np.asarray(pc.match_substring_regex(plain, _YIDDISH_WORDS)), firsts)
+    codes[is_yiddish & (codes == "he")] = "yi"
     codes[(leads < np.where(codes == "la", _LATIN_LEAD, _LEAD)) | (agreeing <= share * counts)] = None
     return codes

@@ -68,7 +68,7 @@ class _Shelf:
 
     def add(self, keys: Array, values: Array, strings: pa.Array | None) -> Array:
         """Each key's row in `entries`."""
-        entries = np.zeros(len(keys), self.entries.dtype)
+        entries: Array = np.zeros(len(keys), self.entries.dtype)
         entries["value"] = values
         if strings is not None:
             utf8, start = Utf8.of(strings), self._text_size

@@ -22,6 +22,8 @@ TEXTS = {
     "it": "La marea sale due volte al giorno, e il porto chiude quando scende di nuovo.",
     "nl": "Het wordt twee keer per dag vloed, en de haven gaat dicht bij laag water.",
     "ru": "Прилив бывает дважды в день, и гавань закрывается, когда вода уходит.",
+    "he": "הגאות עולה פעמיים ביום, והנמל נסגר כאשר המים יורדים.",
+    "yi": "דער ים איז גרויס און די שיפן זענען קליין.",
     "ja": "潮は一日に二回満ちて、引くと港が閉まります。",
     "zh": "图书馆开放，图书馆关闭",
 }
