@@ -22,6 +22,7 @@ keymatch match "${pairs[@]}" -o match
 keymatch audit "${pairs[@]}" --links examples/links.csv -o audit
 keymatch ingest store --documents "${pairs[0]}" --abstracts "${pairs[1]}" -o ingest
 keymatch concepts examples/concepts/documents.jsonl -o concepts
+keymatch concepts examples/concepts/documents.jsonl -o phrases --pattern '<ADJECTIVE>*<NOUN>+'
 keymatch summarize examples/summarize/articles.jsonl -o summaries
 keymatch subtopics examples/subtopics/queries.jsonl examples/subtopics/documents.jsonl -o subtopics
 keymatch evaluate match --gold examples/gold.jsonl
@@ -33,4 +34,4 @@ keymatch show match --csv
 set +x
 
 # The libraries that the examples do not reach.
-python "$OLDPWD/scripts/other_inputs.py"
+python "$root/scripts/other_inputs.py"
