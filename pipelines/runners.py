@@ -1,7 +1,6 @@
 """From Beam's command-line options to a pipeline on the right runner."""
 
 import argparse
-import functools
 import itertools
 from collections.abc import Sequence
 
@@ -16,10 +15,9 @@ from apache_beam.options.pipeline_options import (
     WorkerOptions,
 )
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
-from apache_beam.runners.runner import PipelineRunner
 
 from keymatch.algorithms.threads import cores
-from keymatch.pipelines.threaded import ThreadRunner
+from keymatch.pipelines.local_runner import LocalRunner
 from keymatch.schemas.errors import UsageError
 
 _LOCAL = {"direct", "fnapi", "switchingdirect"}
@@ -54,9 +52,6 @@ def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
         direct, given = options.view_as(DirectOptions), {argument.partition("=")[0] for argument in arguments}
         if "--direct_num_workers" not in given or direct.direct_num_workers < 1:
             direct.direct_num_workers = cores()
-        # Beam's own runner is used on request. Never DirectRunner, which would download Prism and open ports.
-        if any(name.startswith(("--runner", "--direct_")) for name in given - {"--direct_num_workers"}):
-            options.view_as(StandardOptions).runner = "FnApiRunner"
     elif runner_name(options) == "dataflow":
         _check_dataflow(options)
     return options
@@ -74,21 +69,10 @@ def is_local_run(options: PipelineOptions) -> bool:
 def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
     """Also hands the options, such as an S3 endpoint, to Beam's file systems."""
     try:
-        pipeline = beam.Pipeline(_local_runner(options) if is_local_run(options) else None, options)
+        # Never DirectRunner itself, which would download Prism and open ports.
+        return beam.Pipeline(LocalRunner() if is_local_run(options) else None, options)
     except ValueError as error:  # an unknown runner, or options that it refuses
         raise UsageError(" ".join(str(error).split())) from None
-    if is_local_run(options):
-        # Beam parses the options anew for each view, some 800 times per graph. Views share their values.
-        vars(pipeline.options)["view_as"] = functools.cache(pipeline.options.view_as)
-    return pipeline
-
-
-def _local_runner(options: PipelineOptions) -> PipelineRunner:
-    if not options.view_as(StandardOptions).runner:
-        return ThreadRunner()
-    from keymatch.pipelines.local_runner import LocalRunner
-
-    return LocalRunner()
 
 
 def _check_dataflow(options: PipelineOptions) -> None:

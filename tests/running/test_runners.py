@@ -1,6 +1,8 @@
 import pytest
-from apache_beam.options.pipeline_options import DirectOptions, StandardOptions
+from apache_beam.options.pipeline_options import DirectOptions
 
+from keymatch.algorithms.threads import cores
+from keymatch.pipelines.local_runner import LocalRunner
 from keymatch.pipelines.runners import new_pipeline, pipeline_options
 from keymatch.schemas.errors import UsageError
 
@@ -36,5 +38,13 @@ def test_the_options_of_flinks_job_server_are_passed_on():
 @pytest.mark.parametrize("runner", ["direct", "DirectRunner", "apache_beam.runners.direct.DirectRunner"])
 def test_the_direct_runner_never_means_prism(runner):
     options = pipeline_options(["--runner", runner, "--direct_num_workers", "3"])
-    assert options.view_as(StandardOptions).runner == "FnApiRunner"
+    assert type(new_pipeline(options).runner) is LocalRunner
     assert options.view_as(DirectOptions).direct_num_workers == 3
+
+
+@pytest.mark.parametrize("arguments", [[], ["--direct_num_workers=0"], ["--direct_num_workers=-1"]])
+def test_by_default_each_core_gets_a_thread(arguments):
+    pipeline = new_pipeline(pipeline_options(arguments))
+    direct = pipeline.options.view_as(DirectOptions)
+    assert type(pipeline.runner) is LocalRunner
+    assert (direct.direct_running_mode, direct.direct_num_workers) == ("in_memory", cores())

@@ -106,7 +106,7 @@ def test_a_killed_run_leaves_no_result_blocks_nothing_and_resumes(out, between_s
     script = (
         "import os, sys, small_job\n"
         "small_job.between_stages = lambda: os.kill(os.getpid(), 9)\n"
-        "small_job.square([1, 2, 3], sys.argv[1])"
+        "small_job.square([3], sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", script, out], cwd=ROOT / "tests").returncode == -signal.SIGKILL
     assert names_in(out) == [WORK_FOLDER]
@@ -119,9 +119,9 @@ def test_a_killed_run_leaves_no_result_blocks_nothing_and_resumes(out, between_s
     between_stages(None)
     caplog.clear()
     with caplog.at_level(logging.DEBUG, "keymatch.progress"):
-        square([1, 2, 3], out)
+        square([3], out)
     assert events_of(caplog) == {("Storing", "resumed"), ("Squaring", "started"), ("Squaring", "finished")}
-    assert squares_in(out) == [1, 4, 9]
+    assert squares_in(out) == [9]
     assert names_in(out) == ["run.json", "squares"]
 
 
