@@ -109,6 +109,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _describe_launch(arguments: argparse.Namespace, outcome: dict[str, Any]) -> Iterator[str]:
     """For a job that was not waited for, and so has no `run.json` yet."""
     if outcome["launch"] == "submitted":
-        yield f"Submitted {outcome['job']}. It is done when it has written {outcome['output']}/run.json."
+        name = f" as Dataflow job {outcome['job_id']}" if "job_id" in outcome else ""
+        yield f"Submitted {outcome['job']}{name}. It is done when it has written {outcome['output']}/run.json."
     else:
         yield f"Dry run: the graph of {outcome['job']} is valid. Nothing was read, written or submitted."

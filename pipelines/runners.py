@@ -7,9 +7,12 @@ from collections.abc import Sequence
 import apache_beam as beam
 from apache_beam.options.pipeline_options import (
     DirectOptions,
+    FlinkRunnerOptions,
     GoogleCloudOptions,
     PipelineOptions,
+    PortableOptions,
     SetupOptions,
+    SparkRunnerOptions,
     StandardOptions,
     TestOptions,
     WorkerOptions,
@@ -21,20 +24,18 @@ from keymatch.pipelines.local_runner import LocalRunner
 from keymatch.schemas.errors import UsageError
 
 _LOCAL = {"direct", "fnapi", "switchingdirect"}
-# The batch options of Flink's job server, which Beam's Python side learns only when it submits a job.
-_FLINK_OPTIONS = (
-    "disable_metrics",
-    "execution_mode_for_batch",
-    "execution_retry_delay",
-    "faster_copy",
-    "flink_conf_dir",
-    "force_slot_sharing_group",
-    "max_bundle_size",
-    "max_bundle_time_mills",
-    "number_of_execution_retries",
-    "object_reuse",
-    "operator_chaining",
-)
+# The options of Flink's job server, which Beam's Python side learns only when it submits a job.
+_FLINK_OPTIONS = """
+    allow_non_restored_state attached_mode auto_balance_write_files_sharding_enabled auto_watermark_interval
+    cache_side_input_materialization checkpoint_timeout_millis checkpointing_interval checkpointing_mode disable_metrics
+    enable_stable_input_drain execution_mode_for_batch execution_retry_delay externalized_checkpoints_enabled
+    faster_copy file_input_split_max_size_m_b finish_bundle_before_checkpointing flink_conf_dir
+    force_slot_sharing_group force_unaligned_checkpoint_enabled job_check_interval_in_secs latency_tracking_interval
+    max_bundle_size max_bundle_time_mills min_pause_between_checkpoints num_concurrent_checkpoints
+    number_of_execution_retries object_reuse operator_chaining report_checkpoint_duration
+    retain_externalized_checkpoints_on_cancellation savepoint_path shutdown_sources_after_idle_ms state_backend
+    state_backend_factory state_backend_storage_path tolerable_checkpoint_failure_number unaligned_checkpoint_enabled
+"""
 
 
 def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
@@ -54,6 +55,8 @@ def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
             direct.direct_num_workers = cores()
     elif runner_name(options) == "dataflow":
         _check_dataflow(options)
+    elif options.view_as(StandardOptions).no_wait_until_finish:
+        _check_outlives_launcher(options)
     return options
 
 
@@ -85,6 +88,26 @@ def _check_dataflow(options: PipelineOptions) -> None:
         raise UsageError("Dataflow's workers need keymatch: pass --sdk_container_image, or a wheel as --extra_package")
 
 
+def _check_outlives_launcher(options: PipelineOptions) -> None:
+    """A job server or a worker that the launcher has started ends with it."""
+    portable, flink = options.view_as(PortableOptions), options.view_as(FlinkRunnerOptions)
+    runner, has_master = runner_name(options), flink.flink_master not in ("[local]", "[auto]")
+    # Whether Beam would hand the job to the cluster itself, for each runner that can start a job server.
+    uploads = {
+        "flink": flink.flink_submit_uber_jar and has_master,
+        "spark": options.view_as(SparkRunnerOptions).spark_submit_uber_jar,
+        "prism": False,
+    }
+    if portable.job_endpoint == "embed" or not (portable.job_endpoint or uploads.get(runner, True)):
+        raise UsageError(
+            "--no_wait_until_finish would stop the job server before the job has run; name a running one with "
+            "--job_endpoint, or give a Flink cluster --flink_submit_uber_jar"
+        )
+    is_loopback_by_default = runner == "prism" or (runner == "flink" and not has_master)
+    if portable.environment_type == "LOOPBACK" or (is_loopback_by_default and not portable.environment_type):
+        raise UsageError("--no_wait_until_finish would stop the LOOPBACK workers; choose another --environment_type")
+
+
 def unknown_options(arguments: Sequence[str]) -> list[str]:
     """Beam itself ignores an option that it does not know."""
     if not arguments:
@@ -93,7 +116,7 @@ def unknown_options(arguments: Sequence[str]) -> list[str]:
         add_help=False, allow_abbrev=False, exit_on_error=False, conflict_handler="resolve"
     )
     parser.add_value_provider_argument = parser.add_argument  # type: ignore[attr-defined]
-    for name in _FLINK_OPTIONS:
+    for name in _FLINK_OPTIONS.split():
         parser.add_argument(f"--{name}", nargs="?")
     for group in PipelineOptions.__subclasses__():
         group._add_argparse_args(parser)

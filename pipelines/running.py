@@ -1,6 +1,7 @@
 """Runs a job's graph and publishes its result."""
 
 import dataclasses
+import logging
 import re
 import uuid
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions, StandardOptions, TestOptions
+from apache_beam.runners.runner import PipelineResult
 
 from keymatch.pipelines.runners import is_local_run, new_pipeline, pipeline_options, runner_name
 from keymatch.schemas.errors import KeymatchError, OutputError, UsageError
@@ -35,7 +37,8 @@ class Job:
 def run_job(job: Job, run: Run) -> dict[str, Any]:
     """Returns the content of `run.json`. After a crash, the workspace stays for the next try.
 
-    A launch that does not wait for its job returns "job", "output" and "launch", which is "submitted" or "dry run".
+    A launch that does not wait for its job returns "job", "output" and "launch", which is "submitted" or "dry run";
+    and on Dataflow, "job_id".
     """
     options = pipeline_options(run.beam_arguments)
     if not run.output:  # as from a variable that a script has not set
@@ -65,10 +68,12 @@ def run_job(job: Job, run: Run) -> dict[str, Any]:
     with files.exclusive(output):
         check_output(output, job.tables, run.overwrite)
         resumes = workspace.claim()
+        is_detached = _is_detached(options)  # Now, because a portable runner takes its name out of the options.
         try:
             submission = pipeline.run()
-            if _is_detached(options):
-                return {"job": job.name, "output": output, "launch": "submitted"}
+            named = _announce(submission)
+            if is_detached:
+                return {"job": job.name, "output": output, "launch": "submitted", **named}
             submission.wait_until_finish()
         except Exception as error:
             cause = _users_error(error)
@@ -83,6 +88,15 @@ def run_job(job: Job, run: Run) -> dict[str, Any]:
         finally:
             PerProcess.release()
         return read_manifest(output)
+
+
+def _announce(submission: PipelineResult) -> dict[str, str]:
+    """Dataflow's name for the job, by which it is watched or cancelled. A template has none yet."""
+    if not getattr(submission, "has_job", False):
+        return {}
+    line = f"Dataflow job {submission.job_id()}"
+    logging.getLogger("keymatch.progress").info(line, extra={"stage": line, "event": "started"})
+    return {"job_id": submission.job_id()}
 
 
 def _is_detached(options: PipelineOptions) -> bool:

@@ -18,6 +18,12 @@ from keymatch.schemas.errors import UsageError
         ("--runner DataflowRunner --sdk_container_image image", "needs --temp_location"),
         ("--runner dataflow --temp_location /tmp --sdk_container_image image", "needs --temp_location"),
         ("--runner DataflowRunner --temp_location gs://bucket/temp", "workers need keymatch"),
+        ("--no_wait_until_finish --runner FlinkRunner --flink_master manager:8081", "stop the job server"),
+        ("--no_wait_until_finish --runner FlinkRunner --flink_submit_uber_jar", "stop the job server"),
+        ("--no_wait_until_finish --runner PrismRunner", "stop the job server"),
+        ("--no_wait_until_finish --runner SparkRunner", "stop the job server"),
+        ("--no_wait_until_finish --runner FlinkRunner --job_endpoint server:1", "LOOPBACK workers"),
+        ("--no_wait_until_finish --runner portable --job_endpoint server:1 --environment_type LOOPBACK", "LOOPBACK"),
     ],
 )
 def test_a_wrong_option_is_named(arguments, message):
@@ -31,7 +37,7 @@ def test_a_misspelt_runner_is_named():
 
 
 def test_the_options_of_flinks_job_server_are_passed_on():
-    options = pipeline_options(["--runner=FlinkRunner", "--number_of_execution_retries", "3"])
+    options = pipeline_options(["--runner=FlinkRunner", "--attached_mode", "--number_of_execution_retries", "3"])
     assert options.get_all_options(retain_unknown_options=True)["number_of_execution_retries"] == "3"
 
 
@@ -48,3 +54,14 @@ def test_by_default_each_core_gets_a_thread(arguments):
     direct = pipeline.options.view_as(DirectOptions)
     assert type(pipeline.runner) is LocalRunner
     assert (direct.direct_running_mode, direct.direct_num_workers) == ("in_memory", cores())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--runner FlinkRunner --flink_master manager:8081 --flink_submit_uber_jar",
+        "--runner PortableRunner --job_endpoint server:8099 --environment_type EXTERNAL",
+    ],
+)
+def test_a_job_that_outlives_its_launcher_need_not_be_waited_for(arguments):
+    assert pipeline_options(["--no_wait_until_finish", *arguments.split()]).get_all_options()["no_wait_until_finish"]

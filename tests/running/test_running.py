@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -16,10 +17,11 @@ from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineS
 from apache_beam.transforms.environments import EmbeddedPythonEnvironment
 
 import small_job
+from keymatch import cli
 from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.storage.staging import WORK_FOLDER, Workspace
 from small_job import contents_of, manifest_in, names_in, square, squares_in
-from support import ROOT
+from support import EXAMPLES, ROOT
 
 
 @pytest.fixture
@@ -213,3 +215,19 @@ def test_a_job_that_is_not_waited_for_finishes_its_output_itself(out, monkeypatc
     FnApiRunner().run_via_runner_api(LaterRunner.graph, PipelineOptions([]))
     assert squares_in(out) == [1, 4]
     assert names_in(out) == ["run.json", "squares"]
+
+
+class NamingRunner(PipelineRunner):
+    """Answers as Dataflow does, and is interrupted while it waits."""
+
+    def run_pipeline(self, pipeline, options):
+        return SimpleNamespace(has_job=True, job_id=lambda: "job-17", wait_until_finish=raising(KeyboardInterrupt()))
+
+
+def test_dataflows_id_of_the_job_is_printed(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(small_job, "NamingRunner", NamingRunner, raising=False)
+    command = ["concepts", str(EXAMPLES / "documents.jsonl"), "-o", str(tmp_path), "--runner=small_job.NamingRunner"]
+    assert cli.main(command) == 130
+    assert "Dataflow job job-17" in capsys.readouterr().err
+    assert cli.main([*command, "--no_wait_until_finish"]) == 0
+    assert "Submitted concepts as Dataflow job job-17." in capsys.readouterr().out
