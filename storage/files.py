@@ -1,32 +1,26 @@
-"""The few file operations that jobs need, on any Beam file system. A path here is never a pattern."""
+"""The few file operations that jobs need, on a disk or an object store. A path here is never a pattern."""
 
 import contextlib
-import glob
-import importlib.util
 import io
 import os
+import posixpath
 import shutil
 import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
-from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
-from apache_beam.options.pipeline_options import PipelineOptions
 
-from keymatch.schemas.errors import OutputError, UsageError
-from keymatch.storage.s3_clients import share_clients
+from keymatch.schemas.errors import OutputError
+from keymatch.storage.buckets.base import Entry, split
+from keymatch.storage.buckets.clients import buckets_of, check_scheme
+from keymatch.storage.buckets.ranges import RangeReader
 
-# For each scheme, keymatch's extra and a module that it brings.
-_EXTRAS = {"s3": ("aws", "boto3"), "gs": ("gcp", "google.cloud.storage")}
-
-# Beam's S3 client refuses to work without options, which only a pipeline sets.
-if FileSystems._pipeline_options is None:
-    FileSystems.set_options(PipelineOptions([]))
-share_clients()
+_READ_AHEAD = 1 << 20
 
 
 def is_local(path: str) -> bool:
@@ -37,43 +31,53 @@ def absolute(path: str) -> str:
     """Workers do not share the launcher's working directory. Refuses a file system that is not installed."""
     if is_local(path):
         return os.path.abspath(path)
-    scheme = FileSystems.get_scheme(path)
-    if scheme in _EXTRAS and not _is_installed(_EXTRAS[scheme][1]):
-        raise UsageError(f'{path} needs an extra: run pip install ".[{_EXTRAS[scheme][0]}]" in the keymatch folder')
-    try:
-        FileSystems.get_filesystem(path)
-    except ValueError:
-        raise UsageError(f"{path}: Beam has no file system for {scheme}://") from None
+    check_scheme(path)
     return path.rstrip("/")
 
 
-def _is_installed(module: str) -> bool:
+def join(folder: str, *names: str) -> str:
+    return (os.path if is_local(folder) else posixpath).join(folder, *names)
+
+
+def exists(path: str) -> bool:
+    """An object store has no folders, so there only an object exists."""
+    if is_local(path):
+        return os.path.exists(path)
     try:
-        return importlib.util.find_spec(module) is not None
-    except ModuleNotFoundError:  # of its parent package
+        return bool(split(path)[1] and entry(path))
+    except FileNotFoundError:
         return False
 
 
+def entry(path: str) -> Entry:
+    if not is_local(path):
+        return buckets_of(path).entry(path)
+    status = os.stat(path) if os.path.exists(path) else os.lstat(path)  # A broken link fails only when it is read.
+    return Entry(path, status.st_size, status.st_mtime)
+
+
 def open_binary(path: str) -> BinaryIO:
-    return FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
+    """For many small reads in a row."""
+    return open(path, "rb") if is_local(path) else io.BufferedReader(RangeReader(buckets_of(path), path), _READ_AHEAD)
 
 
 def open_for_arrow(path: str) -> pa.NativeFile:
-    """A local file is mapped, so that Arrow reads it without a copy and without the GIL."""
-    if is_local(path):
-        return pa.memory_map(path)
-    file = open_binary(path)
-    # Arrow asks for the ranges that it needs; Beam's buffer would fetch 16 MB for each.
-    return pa.PythonFile(file.detach() if isinstance(file, io.BufferedReader) else file, "r")
+    """A local file is mapped, so that Arrow reads it without a copy and without the GIL.
+
+    Of an object, each read fetches just its range; that it is missing shows only at the first.
+    """
+    return pa.memory_map(path) if is_local(path) else pa.PythonFile(RangeReader(buckets_of(path), path), "r")
 
 
 def read_bytes(path: str) -> bytes:
-    with open_binary(path) as file:
-        return file.read()
+    return Path(path).read_bytes() if is_local(path) else buckets_of(path).read(path)
 
 
 def read_if_present(path: str) -> bytes | None:
-    return read_bytes(path) if FileSystems.exists(path) else None
+    try:
+        return read_bytes(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
 @contextlib.contextmanager
@@ -87,23 +91,14 @@ def create(path: str, make_folder: bool = True) -> Iterator[BinaryIO]:
                 yield file
             os.replace(draft, path)
         return
-    # An object appears when it is closed, also after an error, so nothing is sent before all is known.
     content = io.BytesIO()
     yield content
-    target = _draft_name(path) if FileSystems.get_filesystem(path).has_dirs() else path
-    with FileSystems.create(target, compression_type=CompressionTypes.UNCOMPRESSED) as remote:
-        remote.write(content.getvalue())
-    if target != path:
-        move(target, path)
-
-
-def _draft_name(path: str) -> str:
-    return f"{path}.{uuid.uuid4().hex}.draft"
+    buckets_of(path).write(path, content.getvalue())
 
 
 @contextlib.contextmanager
 def _draft_of(path: str) -> Iterator[str]:
-    draft = _draft_name(path)
+    draft = f"{path}.{uuid.uuid4().hex}.draft"
     try:
         yield draft
     finally:
@@ -115,16 +110,14 @@ def move(source: str, target: str) -> None:
         os.makedirs(os.path.dirname(target), exist_ok=True)
         shutil.move(source, target)
     else:
-        FileSystems.rename([source], [target])
+        copy(source, target)
+        remove([source])
 
 
 def copy(source: str, target: str) -> None:
     """Within one file system, for a source that never changes. The target appears whole."""
     if not is_local(target):
-        # Beam's S3 file system returns its errors, where the others raise them.
-        for _, _, error in FileSystems.copy([source], [target]) or ():
-            if error:
-                raise OSError(f"cannot copy {source} to {target}: {error}")
+        buckets_of(target).copy(source, target)
         return
     with _draft_of(source) as draft:
         try:
@@ -138,14 +131,20 @@ def list_files(folder: str) -> list[str]:
     """All files below a folder, sorted; none if it does not exist."""
     if is_local(folder):
         return sorted(os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sorted(file.path for file in FileSystems.match([f"{glob.escape(folder)}/**"])[0].metadata_list)
+    return [found.path for found in list_entries(folder)]
+
+
+def list_entries(folder: str) -> list[Entry]:
+    """The same, with their sizes and times."""
+    if is_local(folder):
+        return list(map(entry, list_files(folder)))
+    return sorted(buckets_of(folder).entries(join(folder, "")))
 
 
 def remove(paths: Sequence[str]) -> None:
-    """Removes those of the files that exist."""
+    """Removes those of the files that exist. All are on disk, or in one bucket."""
     if paths and not is_local(paths[0]):
-        # Of the object stores, only Google's takes these for patterns.
-        FileSystems.delete([glob.escape(path) if path.startswith("gs://") else path for path in paths])
+        buckets_of(paths[0]).remove(paths)
         return
     for path in paths:
         with contextlib.suppress(FileNotFoundError):

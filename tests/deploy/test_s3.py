@@ -5,15 +5,17 @@ import shlex
 import socket
 import subprocess
 import sys
-from unittest import mock
 
 import pytest
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import PipelineOptions
 
 import small_job
-from job_server import MATCH, on_job_server, tables_in, tables_of_local_run
+from job_server import MATCH, run_on_job_server, tables_in, tables_of_local_run
 from keymatch.commands import COMMANDS
 from keymatch.schemas.errors import BusyError, InputError, OutputError
-from keymatch.storage import durable, files
+from keymatch.storage import files
+from keymatch.storage.buckets.clients import buckets_of
 from keymatch.storage.staging import Workspace
 from keymatch.storage.store import Store, files_of
 from landing import Landing, abstract, document, pairs, state_of
@@ -52,6 +54,7 @@ def bucket(endpoint, monkeypatch):
     }
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
+    FileSystems.set_options(PipelineOptions([]))  # not those of the test before
     bucket = boto3.Session().resource("s3").create_bucket(Bucket="papers")
     yield bucket
     bucket.objects.delete()
@@ -90,20 +93,23 @@ def test_a_failed_write_or_copy_leaves_no_object(bucket):
     with pytest.raises(InputError), files.create("s3://papers/file") as file:
         file.write(b"half")
         raise InputError
-    with pytest.raises(OSError, match="cannot copy"):
+    with pytest.raises(FileNotFoundError, match="papers/file"):
         files.copy("s3://papers/file", "s3://papers/copy")
     assert folders_in(bucket) == []
 
 
-def test_match_on_a_job_server_with_every_file_in_s3_equals_a_local_run(bucket, tmp_path):
+def test_match_on_a_job_server_with_every_file_in_s3_equals_a_local_run(bucket, endpoint, tmp_path, monkeypatch):
     names = ["documents.jsonl", "abstracts.jsonl"]
     expected = tables_of_local_run(MATCH, tmp_path / "local")
     for name in names:
         bucket.upload_file(str(EXAMPLES / name), f"in/{name}")
     inputs = [f"s3://papers/in/{name}" for name in names]
     arguments = ["match", *inputs, "-o", "s3://papers/out", "--temp_location=s3://papers/temp"]
-    with on_job_server(arguments, tmp_path) as script:
-        assert script.wait(600) == 0, (tmp_path / "stderr").read_text()
+    with socket.socket() as deaf, monkeypatch.context() as changed:  # Only the option leads the workers to the server.
+        deaf.bind(("127.0.0.1", 0))
+        changed.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        status, errors = run_on_job_server([*arguments, f"--s3_endpoint_url={endpoint}"], tmp_path)
+    assert status == 0, errors
     assert tables_in("s3://papers/out") == expected
     assert not [key for key in folders_in(bucket) if "keymatch-work" in key]
 
@@ -145,15 +151,24 @@ def test_a_store_in_s3_grows_and_takes_one_commit_per_generation(bucket, tmp_pat
     assert Store.open(landing.store).run_id == "first"
 
 
-def test_a_commit_to_google_storage_asks_that_the_manifest_be_absent(monkeypatch):
-    """With a stand-in for the client, so it says nothing of the service itself."""
-    from google.api_core.exceptions import PreconditionFailed
-    from google.cloud.storage import Blob
+def test_a_small_read_is_one_request_by_the_processs_one_client(bucket):
+    bucket.put_object(Key="large", Body=bytes(range(256)) * 1000)
+    asked = []
+    events = buckets_of("s3://papers")._client.meta.events
+    events.register("before-send.s3", lambda request, **_: asked.append(request.headers.get("Range")))
+    with files.open_for_arrow("s3://papers/large") as file:
+        file.seek(257)
+        assert file.read_buffer(3).to_pybytes() == bytes([1, 2, 3])
+    assert asked == [b"bytes=257-259"]
+    with pytest.raises(FileNotFoundError), files.open_for_arrow("s3://papers/none") as file:
+        file.read_buffer(1)
 
-    system, blob = mock.Mock(), mock.create_autospec(Blob, instance=True)
-    system._gcsIO().client.bucket().blob.return_value = blob
-    blob.upload_from_string.side_effect = PreconditionFailed("it exists")
-    monkeypatch.setattr(durable.FileSystems, "get_filesystem", lambda path: system)
-    durable.create_if_absent("gs://papers/store/manifests/00000001.json", b"{}")
-    system._gcsIO().client.bucket().blob.assert_called_once_with("store/manifests/00000001.json")
-    blob.upload_from_string.assert_called_once_with(b"{}", if_generation_match=0)
+
+def test_importing_keymatch_leaves_beams_file_systems_alone():
+    script = (
+        "import boto3, keymatch.beam\n"
+        "from apache_beam.io.aws.clients.s3 import boto3_client\n"
+        "from apache_beam.io.filesystems import FileSystems\n"
+        "assert boto3_client.boto3 is boto3 and FileSystems._pipeline_options is None"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

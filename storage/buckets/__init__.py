@@ -1,0 +1,1 @@
+"""Object stores, behind the few operations that `files` needs."""
