@@ -1,7 +1,7 @@
-"""Runs jobs through deploy/flink/run.py: on Flink if FLINK_JOB_SERVER_JAR names its jar, else on Beam's job service."""
+"""Runs jobs through deploy/flink/run.py: on Prism, or on Flink if given its jar."""
 
 import contextlib
-import os
+import functools
 import subprocess
 import sys
 import time
@@ -15,11 +15,16 @@ from support import EXAMPLES, ROOT
 MATCH = ["match", str(EXAMPLES / "documents.jsonl"), str(EXAMPLES / "abstracts.jsonl")]
 
 
+@functools.cache
+def prism():
+    return subprocess.check_output([ROOT / "deploy/prism.sh"], text=True).strip()
+
+
 @contextlib.contextmanager
-def on_job_server(arguments, folder):
+def on_job_server(arguments, folder, jar=None):
     """Yields the script's process. Its errors go to the file `stderr` in the folder."""
-    jar = os.environ.get("FLINK_JOB_SERVER_JAR")
-    command = [sys.executable, ROOT / "deploy/flink/run.py", *(["--jar", jar] if jar else []), *arguments]
+    arguments = ["--jar", jar, *arguments] if jar else [*arguments, f"--prism_location={prism()}"]
+    command = [sys.executable, ROOT / "deploy/flink/run.py", *arguments]
     with (folder / "stderr").open("w") as errors:
         process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
     try:
@@ -28,6 +33,12 @@ def on_job_server(arguments, folder):
         if process.poll() is None:
             process.terminate()
             process.wait(30)
+
+
+def run_on_job_server(arguments, folder, jar=None):
+    """The exit code, and what was printed as errors."""
+    with on_job_server(arguments, folder, jar) as script:
+        return script.wait(600), (folder / "stderr").read_text()
 
 
 def wait_for(condition, process, seconds=600):
