@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.reading.cells import MOST_CELLS, Rows, split_cells
+from keymatch.algorithms.reading.stray_quotes import Shape
 from keymatch.formats import streams
 from keymatch.formats.columns import MissingColumnError, Wanted, find_header
 from keymatch.formats.parts import HEADER_ROWS, Part, records
@@ -17,6 +18,7 @@ from keymatch.formats.streams import HEAD_BYTES
 _SEPARATORS = ",\t;|"
 _CUT_BYTES = 2 << 20
 _ENCODING_SEARCH_BYTES = 64 << 20
+_SWALLOWS_ROWS = "a quote is closed only after lines that look like rows; remove it, or use JSON Lines if they are text"
 
 
 class Header(NamedTuple):
@@ -32,22 +34,25 @@ def cut(whole: Part, wanted: Sequence[Wanted]) -> Iterator[Part]:
     if header is None or not streams.is_utf8(header.encoding):
         yield whole
         return
-    start = 0
-    for before, rows in _blocks(whole, header):
-        yield Part(whole.file, rows.bytes_read, header.encoding, start, start + rows.bytes_read, before)
-        start += rows.bytes_read
+    start = stop = reach = lines = 0
+    for before, rows in _blocks(whole, header, _shape(header, wanted)):
+        reach, stop = max(reach, stop + int(rows.reaches.max(initial=0))), stop + rows.bytes_read
+        if stop > reach:  # A part must hold both quotes of a pair, to judge it as the whole file would.
+            yield Part(whole.file, stop - start, header.encoding, start, stop, lines)
+            start, lines = stop, before + rows.lines_read
 
 
 def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
     if (header := read_header(part, wanted)) is None:
         return
-    needed = max(header.places[column.role] for column in wanted if column.is_required) + 1
-    for before, rows in _blocks(part, header):
+    shape = _shape(header, wanted)
+    for before, rows in _blocks(part, header, shape):
         counts, problems = np.diff(rows.offsets), np.full(len(rows), None)
-        for row in np.flatnonzero((rows.widths > header.width) | (counts < needed)):
+        for row in np.flatnonzero((rows.widths > header.width) | (counts < shape.needed)):
             problems[row] = f"wrong number of cells: {counts[row]}, where the header has {header.width}"
         if header.separator != "\t":  # TSV is often written without any quoting.
             problems[rows.unclosed] = "a quote is not closed"
+        problems[rows.reaches > 0] = _SWALLOWS_ROWS
         columns = {role: rows.column(place) for role, place in header.places.items()}
         lines = before + rows.lines
         yield records(part.file, columns, lines + 1, problems).slice(np.searchsorted(lines, header.line, "right"))
@@ -76,7 +81,12 @@ def read_header(part: Part, wanted: Sequence[Wanted], depth: int = HEADER_ROWS) 
     return min(headers, key=lambda header: (header.line, -len(header.places), -header.width))
 
 
-def _blocks(part: Part, header: Header) -> Iterator[tuple[int, Rows]]:
+def _shape(header: Header, wanted: Sequence[Wanted]) -> Shape:
+    required = [header.places[column.role] for column in wanted if column.is_required]
+    return Shape(int(header.width), max(required) + 1, required[0])
+
+
+def _blocks(part: Part, header: Header, shape: Shape) -> Iterator[tuple[int, Rows]]:
     """Runs of whole rows, each with the number of lines before it."""
     rest, before, unfinished = b"", part.before, 0
     chunks = streams.as_utf8(streams.read_chunks(part.file, part.start, part.stop, _CUT_BYTES), header.encoding)
@@ -84,7 +94,7 @@ def _blocks(part: Part, header: Header) -> Iterator[tuple[int, Rows]]:
         rest, is_last = rest + (chunk or b""), following is None
         # A row of many chunks is tried again only when it has doubled.
         while rest and (is_last or len(rest) > min(2 * unfinished, RECORD_BYTES)):
-            rows = split_cells(rest, header.separator, is_last)
+            rows = split_cells(rest, header.separator, is_last, shape)
             if not rows.bytes_read and (is_last or len(rest) > RECORD_BYTES):
                 raise UnreadableError(f"the row at line {before + 1} is {TOO_LARGE} or {MOST_CELLS:,} cells")
             rest = rest[rows.bytes_read :]

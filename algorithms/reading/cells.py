@@ -1,7 +1,8 @@
 """Cuts delimited text into rows and cells.
 
 Arrow's CSV reader cannot say at which byte or line a row ends, which splitting a file and naming a bad row need, and
-it lets a stray quote swallow the rows after it. Here a cell is quoted only if its closing quote ends it.
+it lets a stray quote swallow the rows after it. Here a cell is quoted only if its closing quote ends it,
+and if what lies between the two does not look like more rows.
 """
 
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel, signed, unsigned
+from keymatch.algorithms.reading.stray_quotes import Shape, swallows_cells, swallows_rows
 
 MOST_CELLS = 100_000
 _QUOTE, _SPACE, _LINE_FEED, _RETURN = b'" \n\r'
+_UNKNOWN = Shape(0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Rows:
     widths: Array  # cells up to the last that is not empty
     lines: Array  # line breaks before the row
     unclosed: Array  # whether a cell opens a quote that its line does not close, and no later line properly
+    reaches: Array  # where such a quote would close, if that swallowed rows; else 0
     bytes_read: int
     lines_read: int
 
@@ -40,21 +44,25 @@ class Rows:
         return self.cells.take(pa.array(self.offsets[:-1] + place, mask=np.diff(self.offsets) <= place))
 
 
-def split_cells(data: bytes, separator: str, is_last: bool) -> Rows:
+def split_cells(data: bytes, separator: str, is_last: bool, shape: Shape = _UNKNOWN) -> Rows:
     """The whole rows at the start of `data`, up to `MOST_CELLS`. Unless it `is_last`, more bytes may follow."""
     source = np.frombuffer(data + b"\n\0" if is_last else data, np.uint8)
     room = min(len(source), MOST_CELLS) + 1
     text, ends = np.empty(len(source), np.uint8), np.zeros(room, np.int64)
-    offsets, widths, lines, unclosed = by_row = np.zeros((4, room), np.int64)
-    rows, size, line_count = _split(source, ord(separator), is_last, text, ends, by_row)
+    offsets, widths, lines, unclosed, reaches = by_row = np.zeros((5, room), np.int64)
+    rows, size, line_count = _split(source, ord(separator), is_last, shape, text, ends, by_row)
     cells = pa.Array.from_buffers(pa.large_binary(), offsets[rows], [None, pa.py_buffer(ends), pa.py_buffer(text)])
     size = min(size, len(data))
-    return Rows(cells, offsets[: rows + 1], widths[:rows], lines[:rows], unclosed[:rows] > 0, size, line_count)
+    return Rows(
+        cells, offsets[: rows + 1], widths[:rows], lines[:rows], unclosed[:rows] > 0, reaches[:rows], size, line_count
+    )
 
 
 @kernel
-def _split(data: Array, separator: int, is_last: bool, text: Array, ends: Array, by_row: Array) -> tuple[int, int, int]:
-    offsets, widths, lines, unclosed = by_row[0], by_row[1], by_row[2], by_row[3]
+def _split(
+    data: Array, separator: int, is_last: bool, shape: Shape, text: Array, ends: Array, by_row: Array
+) -> tuple[int, int, int]:
+    offsets, widths, lines, unclosed, reaches = by_row[0], by_row[1], by_row[2], by_row[3], by_row[4]
     stop = len(data) - 1  # The last byte is only looked ahead at.
     position = line = size = cell = row = bytes_read = lines_read = signed(0)
     while position < stop and cell < len(ends) - 1:
@@ -76,11 +84,16 @@ def _split(data: Array, separator: int, is_last: bool, text: Array, ends: Array,
                     after += not is_quoted
                 else:
                     breaks += byte == _LINE_FEED or (byte == _RETURN and data[after] != _LINE_FEED)
+            closing = after - 1
             while after < stop and data[after] == _SPACE:
                 after += 1
             if after >= stop and not is_last:
                 break
             is_quoted = is_quoted and _ends_cell(data[after], separator)
+            if is_quoted and not breaks:
+                is_quoted = not swallows_cells(data, bytes_read, position, closing, separator, shape)
+            elif is_quoted and swallows_rows(data, bytes_read, position, closing, separator, shape):
+                is_quoted, reaches[row] = False, closing
             if is_quoted:
                 position, line = after, line + breaks
             elif breaks:
