@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import pyarrow as pa
 
 from keymatch.formats.finding import File, printable
+from keymatch.formats.pdf import read_pdf
+from keymatch.formats.pdf_pool import POOL
 from keymatch.formats.records import BATCH_BYTES, POSITION, PROBLEM, SOURCE, UnreadableError, array_of
 from keymatch.formats.streams import read_text, read_whole
 from keymatch.schemas.errors import InputError
@@ -21,17 +23,20 @@ Row = dict[str, str | int | None]
 
 def read_documents(found: Iterable[File], collection: Collection) -> Iterator[pa.Table]:
     """Many files go into one table, since making a table costs more than reading a small file."""
+    waiting = iter(found)
+    while rows := _next_rows(waiting, collection):
+        yield _table(rows)
+
+
+def _next_rows(waiting: Iterator[File], collection: Collection) -> list[Row]:
     rows: list[Row] = []
     size = 0
-    for file in found:
-        for row in _rows(file, collection):
-            rows.append(row)
-            size += len(str(row.get("text")))
-        if size > BATCH_BYTES // 4:
-            yield _table(rows)
-            rows, size = [], 0
-    if rows:
-        yield _table(rows)
+    with POOL.kept():  # Not across a `yield`, after which the caller may never come back.
+        while size <= BATCH_BYTES // 4 and (file := next(waiting, None)):
+            for row in _rows(file, collection):
+                rows.append(row)
+                size += len(str(row.get("text")))
+    return rows
 
 
 def _table(rows: Sequence[Row]) -> pa.Table:
@@ -70,8 +75,6 @@ def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
 
         return [fields | {"text": _text(fields, collection.side)} for fields in read_articles(read_whole(file))]
     if file.format == "pdf":
-        from keymatch.formats.pdf import read_pdf
-
         return [{"text": read_pdf(read_whole(file, _PDF_BYTES))}]
     if file.format is None:
         raise UnreadableError(UNKNOWN_FORMAT)
