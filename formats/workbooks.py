@@ -1,5 +1,6 @@
 """Excel workbooks: every visible sheet that has the wanted columns."""
 
+import contextlib
 import datetime
 import io
 import itertools
@@ -12,14 +13,20 @@ from typing import Any
 
 import openpyxl
 import pyarrow as pa
+from openpyxl.cell.read_only import EMPTY_CELL
 
-from keymatch.formats.columns import MissingColumnError, Wanted, find_header
+from keymatch.algorithms.reading.number_formats import plain_number, shown_number, shown_text
+from keymatch.formats.columns import MissingColumnError, Wanted, choose, find_header
 from keymatch.formats.parts import HEADER_ROWS, Part, records
 from keymatch.formats.records import UnreadableError, array_of
 from keymatch.formats.streams import check_unpacked_size, read_whole
 
 _FILE_BYTES = 512 << 20
 _STEP_ROWS = 1024
+# Excel's own limit is half of this.
+_MOST_ROWS = 1 << 21
+# A record that has slipped to the right of its columns is still seen, and rejected.
+_SPARE_COLUMNS = 100
 _CONTROL_CHARACTER = re.compile("_x(00[01][0-9A-F])_")
 
 # They concern styles and extensions, which hold no text.
@@ -32,46 +39,83 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
         check_unpacked_size(sum(member.file_size for member in zipfile.ZipFile(data).infolist()), part.file.size)
         book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
         yield from _read_sheets(part, wanted, [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"])
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        SyntaxError,
+        OSError,
+        RuntimeError,
+    ) as error:
         raise UnreadableError(f"it is damaged, encrypted or not an xlsx workbook: {error}") from None
 
 
 def _read_sheets(part: Part, wanted: Sequence[Wanted], sheets: Sequence[Any]) -> Iterator[pa.Table]:
     errors, first = [], None
     for sheet in sheets:
-        rows = _rows(sheet)
-        if not (top := list(itertools.islice(rows, HEADER_ROWS))):
+        sheet.reset_dimensions()  # Some programs state a wrong size.
+        if not (top := _down_to_header(sheet, wanted)):
             continue
         try:
-            header, places = find_header(wanted, [cells for _, cells in top])
+            _, places = find_header(wanted, [cells for _, cells in top])
         except MissingColumnError as error:
             errors.append((len(top), error))
             continue
-        names = [top[header][1][places[column.role]].casefold() for column in wanted if column.is_required]
+        line, header = top[-1]
+        names = [header[places[column.role]].casefold() for column in wanted if column.is_required]
         first = first or (sheet.title, names)
         if names != first[1]:
             advice = "".join(one.advice for one in wanted if one.role == "text")
             raise UnreadableError(f"the sheet {first[0]!r} offers {first[1]}, and {sheet.title!r} {names}{advice}")
-        rows = itertools.chain(top[header + 1 :], rows)
+        yield records(part.file, {}, [])  # Even without rows, this is a table.
+        below = _numbered(sheet, line + 1, max_col=max(places.values()) + 1 + _SPARE_COLUMNS)
+        rows = ((number, _chosen(row, places)) for number, row in below if _is_filled(row))
         while step := list(itertools.islice(rows, _STEP_ROWS)):
-            columns = {
-                role: array_of([cells[place] if place < len(cells) else None for _, cells in step])
-                for role, place in places.items()
-            }
+            columns = {role: array_of([cells[role] for _, cells in step]) for role in places}
             yield records(part.file, columns, [number for number, _ in step])
     if errors and not first:
         raise max(errors, key=lambda entry: entry[0])[1]
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    sheet.reset_dimensions()  # Some programs state a wrong size.
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if any(cells := [_shown(cell) for cell in row]):
-            yield number, cells
+def _down_to_header(sheet: Any, wanted: Sequence[Wanted]) -> list[tuple[int, list[str]]]:
+    """Stops as soon as it can: openpyxl pads a row up to its last cell, which may be a style in column 16,384."""
+    top = []
+    for number, values in _numbered(sheet, 1, values_only=True):
+        if values.count(None) == len(values):
+            continue
+        if any(cells := ["" if value is None else str(value).strip() for value in values]):
+            top.append((number, cells))
+            with contextlib.suppress(MissingColumnError):
+                choose(wanted, cells)
+                break
+        if len(top) == HEADER_ROWS:
+            break
+    return top
 
 
-def _shown(cell: Any) -> str:
-    """The cell as Excel shows it: 7 in the format 000 is 007."""
+def _numbered(sheet: Any, start: int, **options: Any) -> Iterator[tuple[int, Sequence[Any]]]:
+    for number, row in enumerate(sheet.iter_rows(min_row=start, **options), start):
+        if number > _MOST_ROWS:
+            raise UnreadableError(f"the sheet {sheet.title!r} has more than the limit of {_MOST_ROWS:,} rows")
+        yield number, row
+
+
+def _is_filled(row: Sequence[Any]) -> bool:
+    return any(_value(cell) for cell in row if cell is not EMPTY_CELL)
+
+
+def _chosen(row: Sequence[Any], places: dict[str, int]) -> dict[str, str]:
+    """Numbers that are computed with, such as votes and ranks, go without their format."""
+    return {
+        role: (_shown if role in ("id", "group", "text") or role.endswith("_id") else _value)(row[place])
+        for role, place in places.items()
+    }
+
+
+def _value(cell: Any) -> str:
     value = cell.value
     if value is None or cell.data_type == "e":
         return ""
@@ -79,6 +123,13 @@ def _shown(cell: Any) -> str:
         return _CONTROL_CHARACTER.sub(lambda code: chr(int(code[1], 16)), value).strip()
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    if cell.data_type == "n" and float(value).is_integer():
-        return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
-    return str(value)
+    return plain_number(value) if cell.data_type == "n" else str(value)
+
+
+def _shown(cell: Any) -> str:
+    """The cell as Excel shows it: 7 in the format 000 is 007."""
+    if not (value := _value(cell)):
+        return ""
+    if cell.data_type == "n":
+        return shown_number(cell.value, cell.number_format)
+    return shown_text(value, cell.number_format) if cell.data_type == "s" else value
