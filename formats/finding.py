@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from apache_beam.io.filesystem import FileSystem
 from apache_beam.io.filesystems import FileSystems
 
+from keymatch.formats.opening import NOT_A_FILE
+from keymatch.formats.records import UNOPENED
+from keymatch.schemas.errors import InputError
 from keymatch.storage import files
 
 # fmt: off
@@ -66,6 +69,8 @@ def find_files(location: str) -> list[File]:
     location = files.absolute(location)
     if os.path.isfile(location) if files.is_local(location) else _is_object(location):
         return [File.of(*_described(location), os.path.basename(location))]
+    if files.is_local(location) and os.path.exists(location) and not os.path.isdir(location):
+        raise InputError(f"{location}: {NOT_A_FILE}")
     found = _below(location)
     for wildcard in ("[*?]", r"[*?\[]"):
         if not found and (first := re.search(wildcard, location)):
@@ -83,7 +88,10 @@ def _is_object(location: str) -> bool:
 
 def _described(path: str) -> tuple[str, int, float]:
     if files.is_local(path):
-        status = os.stat(path) if os.path.exists(path) else os.lstat(path)  # A broken link is rejected when read.
+        try:
+            status = os.stat(path)
+        except OSError:  # A broken link, or a file that has gone or is out of reach: reading it says which.
+            return path, 0, 0.0
         return path, status.st_size, status.st_mtime
     (file,) = FileSystems.match([glob.escape(path)])[0].metadata_list
     return path, file.size_in_bytes, file.last_updated_in_seconds
@@ -129,4 +137,4 @@ def _list(folder: str, pattern: str) -> Iterator[tuple[str, int, float]]:
 
 def _unless_missing(error: OSError) -> None:
     if not isinstance(error, FileNotFoundError | NotADirectoryError):
-        raise error
+        raise InputError(f"{error.filename}: {UNOPENED}: {error.strerror}") from None

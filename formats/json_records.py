@@ -69,6 +69,8 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
         yield _whole_file(part, wanted, waiting[0])
     elif waiting:
         yield _table(part, wanted, list(keys), waiting)
+    elif not count and head.strip():  # An array without items is a table, which an empty file is not.
+        yield records(part.file, {}, [])
 
 
 def _keys(found: Sequence[Record]) -> dict[str, None]:

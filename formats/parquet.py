@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from keymatch.formats.columns import Wanted, choose
 from keymatch.formats.finding import File
+from keymatch.formats.opening import is_about_content, opening
 from keymatch.formats.parts import Part, records
 from keymatch.formats.records import BATCH_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError
 from keymatch.formats.streams import read_whole
@@ -29,10 +30,12 @@ def cut(whole: Part, wanted: Sequence[Wanted]) -> Iterator[Part]:
 
 
 def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
-    if not part.file.size:
+    if not part.file.size and not read_whole(part.file):  # A pipe has no size either, nor a file that has gone.
         return
     with _open(part.file) as file:
         names, position = _names(file, wanted), part.before + 1
+        if not file.metadata.num_rows:
+            yield records(part.file, {}, [])
         for group in range(file.num_row_groups)[part.start : part.stop]:
             row_bytes = _size(file, group, names) // max(file.metadata.row_group(group).num_rows, 1)
             if row_bytes > RECORD_BYTES:
@@ -47,9 +50,14 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
 @contextlib.contextmanager
 def _open(file: File) -> Iterator[pq.ParquetFile]:
     try:
-        with pa.BufferReader(read_whole(file)) if file.is_packed else files.open_for_arrow(file.path) as source:
+        with (
+            opening(file.path),
+            pa.BufferReader(read_whole(file)) if file.is_packed else files.open_for_arrow(file.path) as source,
+        ):
             yield pq.ParquetFile(source, pre_buffer=False, buffer_size=0 if files.is_local(file.path) else BATCH_BYTES)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError) as error:
+        if isinstance(error, OSError) and not is_about_content(error):
+            raise
         raise UnreadableError(f"it cannot be read as Parquet: {' '.join(str(error).split())}") from None
 
 

@@ -17,6 +17,8 @@ from keymatch.schemas.tables.corpus import NO_TEXT, REJECTS, TEXTS
 # Beside the wanted columns, a reader's tables have these, under names that no role can have.
 SOURCE, POSITION, PROBLEM = "@source", "@position", "@problem"
 UNDECODABLE = "not valid text; pass --encoding"
+# Starts the reason of a file that may be readable later, though it has not changed.
+UNOPENED = "cannot be opened"
 BATCH_BYTES = 8 << 20
 RECORD_BYTES = 128 << 20
 TOO_LARGE = f"larger than the limit of {RECORD_BYTES >> 20} MB"

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import io
 import itertools
 import lzma
 import re
@@ -13,6 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from keymatch.formats.finding import File
+from keymatch.formats.opening import is_about_content, opening
 from keymatch.formats.records import BATCH_BYTES, RECORD_BYTES, UnreadableError
 from keymatch.storage import files
 
@@ -56,20 +58,18 @@ def _open(file: File) -> Iterator[tuple[Any, Any]]:
     # Unpacking asks for little at a time, and needs Beam's buffer; a part of a remote file is better off without.
     open_file = files.open_binary if file.is_packed or files.is_local(file.path) else files.open_for_arrow
     try:
-        with open_file(file.path) as raw:
+        with opening(file.path), open_file(file.path) as raw:
             yield raw, _unpacked(raw) if file.is_packed else raw
-    except (FileNotFoundError, PermissionError) as error:
-        raise UnreadableError(error.strerror) from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
         # A failing network is no fault of the file, and the runner tries again.
-        if isinstance(error, OSError) and (type(error) is not OSError or error.errno or not file.is_packed):
+        if isinstance(error, OSError) and not (file.is_packed and is_about_content(error)):
             raise
         raise UnreadableError(f"it cannot be unpacked: {error}") from None
 
 
 def read_chunks(file: File, start: int = 0, stop: int | None = None, size: int = BATCH_BYTES) -> Iterator[bytes]:
     """Only a file that is not packed can be read from a `start`."""
-    size = size if file.is_packed else min(size, file.size + 1)
+    size = size if file.is_packed else min(size, max(file.size + 1, io.DEFAULT_BUFFER_SIZE))
     with _open(file) as (raw, stream):
         if start:
             stream.seek(start)

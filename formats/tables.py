@@ -13,10 +13,13 @@ from keymatch.formats.typed import typed_rows, wanted_columns
 from keymatch.schemas.errors import InputError
 
 
-def read_columns(location: str, schema: pa.Schema, optional: Sequence[str] = ()) -> pa.Table:
+def read_columns(
+    location: str, schema: pa.Schema, optional: Sequence[str] = (), may_be_blank: bool = False
+) -> pa.Table:
     """The schema's columns from a file, folder or glob. An empty cell is null, as is an absent optional column.
 
-    There is no table of rejects here, so a bad row is an error.
+    There is no table of rejects here, so a bad row is an error. So is a file without even a header, which is what a
+    failed export leaves.
     """
     wanted = wanted_columns(schema, optional)
     tables = [schema.empty_table()]
@@ -24,6 +27,8 @@ def read_columns(location: str, schema: pa.Schema, optional: Sequence[str] = ())
         part = Part(dataclasses.replace(file, format="delimited") if file.format in ("text", None) else file, 0)
         for table in read_table(part, wanted):
             tables.append(typed_rows(file.path, table, schema))
+    if len(tables) == 1 and not may_be_blank:
+        raise InputError(f"{location} is empty; a table without rows still needs its header, or [] in JSON")
     return pa.concat_tables(tables)
 
 

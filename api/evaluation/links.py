@@ -7,13 +7,17 @@ import pyarrow as pa
 
 from keymatch.algorithms.evaluation.sets import precision_recall_f1
 from keymatch.formats.tables import read_columns
+from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.evaluate import EvaluateSettings
 from keymatch.schemas.tables.corpus import PAIRS
 from keymatch.storage.publishing import read_table
 
 
 def evaluate(output: str, settings: EvaluateSettings) -> dict[str, Any]:
-    found, gold = _pairs(read_table(output, "matches", PAIRS.names)), _pairs(read_columns(str(settings.gold), PAIRS))
+    rows = read_columns(str(settings.gold), PAIRS)
+    if all(column.null_count == len(rows) for column in rows.columns):
+        raise InputError(f"{settings.gold} has no rows")
+    found, gold = _pairs(read_table(output, "matches", PAIRS.names)), _pairs(rows)
     counts = {"right": len(found & gold), "wrong": len(found - gold), "missed": len(gold - found)}
     return counts | precision_recall_f1(found, gold)
 

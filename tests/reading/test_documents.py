@@ -63,7 +63,7 @@ def test_ids_are_paths_below_the_folder_and_only_input_is_input(read, write, tmp
     assert sorted(found.texts) == ["_b.v2", "a", "e", "sub/a"]
     assert [(row["id"], row["reason"][:12]) for row in found.rejects] == [
         ("f.docx", "not a known "),
-        ("g", "No such file"),
+        ("g", "cannot be op"),
     ]
     for pattern, ids in {"a*.txt": ["a"], "**/a.txt": ["a", "sub/a"], "s*": ["sub/a"], "sub/a.txt": ["a"]}.items():
         assert sorted(read(tmp_path / folder / pattern).texts) == ids

@@ -2,11 +2,14 @@
 
 import gzip
 import io
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from apache_beam.io.filesystem import FileMetadata, FileSystem
+
+from keymatch.schemas.errors import InputError
 
 OBJECTS = {}
 
@@ -57,3 +60,19 @@ def test_objects_prefixes_and_globs(location, ids, read):
     }
     OBJECTS.update({f"memory://bucket/{name}": content for name, content in contents.items()})
     assert read(f"memory://bucket/{location}").texts == dict.fromkeys(ids, "words")
+
+
+class ForbiddenError(Exception):
+    code = 403
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.parquet"])
+def test_a_refused_object_is_not_a_damaged_one_and_a_failing_network_is_neither(name, read, monkeypatch):
+    OBJECTS.update({f"memory://other/{name}": b"words", "memory://other/b.txt": b"words"})
+    monkeypatch.setattr(MemoryStore, "open", Mock(side_effect=ForbiddenError))
+    assert read("memory://other/b.txt").reasons == {1: "cannot be opened: Permission denied"}
+    with pytest.raises(InputError, match=f"{name}: cannot be opened: Permission denied"):
+        read(f"memory://other/{name}")
+    monkeypatch.setattr(MemoryStore, "open", Mock(side_effect=ConnectionResetError))
+    with pytest.raises(ConnectionResetError):
+        read(f"memory://other/{name}")

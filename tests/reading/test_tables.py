@@ -281,6 +281,25 @@ def test_side_tables_are_typed(write):
             read_columns(str(write("b.csv", f"document_id,position,keys\n{row}\n")), schema, ["note"])
 
 
+@pytest.mark.parametrize(
+    ("name", "blank", "without_rows"),
+    [
+        ("a.csv", "\ufeff\r\n", "id\r\n"),
+        ("a.csv.gz", gzip.compress(b""), gzip.compress(b"id")),
+        ("a.jsonl", "\n", "[]\n"),
+        ("a.parquet", "", parquet(pa.table({"id": pa.array([], pa.string())}))),
+        ("a.xlsx", workbook([]), workbook([["id"]])),
+    ],
+    ids=["csv", "packed", "json", "parquet", "xlsx"],
+)
+def test_a_side_table_may_lack_rows_but_not_its_header(name, blank, without_rows, write):
+    schema = pa.schema([("id", pa.string())])
+    assert read_columns(str(write(name, without_rows)), schema) == schema.empty_table()
+    with pytest.raises(InputError, match=f"{name} is empty"):
+        read_columns(str(write(name, blank)), schema)
+    assert read_columns(str(write(name, blank)), schema, may_be_blank=True) == schema.empty_table()
+
+
 def test_a_word_list_has_an_entry_per_line(write):
     assert read_word_list(str(write("stop", " été\r\n\r\nC# code \r\n".encode("utf-16")))) == ["été", "C# code"]
 

@@ -55,11 +55,12 @@ const FORMULA = /((?:^|[,;|"\t\r\n])\s*)([=+\-@＝＋－＠])/g;
 const needsEscapes = (id) => id.search(FORMULA) >= 0 || /\p{Cc}/u.test(id);
 
 // CSV cannot guard a formula without changing the id. JSON can write its sign as an escape.
+// keymatch refuses an empty file, so a list without pairs is a header or an empty array.
 const FORMATS = {
   csv: (pairs) => "\ufeffdocument_id,abstract_id\r\n" +
     pairs.map((ends) => ends.map((id) => `"${id.replaceAll('"', '""')}"`).join(",") + "\r\n").join(""),
   jsonl: (pairs) => pairs.map(([document_id, abstract_id]) => JSON.stringify({ document_id, abstract_id })
-    .replace(FORMULA, (_, before, sign) => `${before}\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`) + "\n").join(""),
+    .replace(FORMULA, (_, before, sign) => `${before}\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`) + "\n").join("") || "[]\n",
 };
 
 function download(name, text) {
