@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+_SIGN = "[=+@＝＋＠－-]"
+# A spreadsheet that splits at another separator than the comma pays no heed to our quotes.
+_INNER_FORMULA = re.compile(rf'([;|\t\r\n](?:[^\S\t\r\n]|")*+)(?={_SIGN})')
+
 
 def printable(line: str) -> str:
     """Without the control characters that steer a terminal or reorder a line."""
@@ -10,8 +14,9 @@ def printable(line: str) -> str:
 
 
 def no_formula(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell."""
-    return f"'{cell}" if re.match(r"[\t\r]|\s*[=+@＝＋＠－-]", cell) else cell
+    """An apostrophe keeps a spreadsheet from running the cell, or any piece that it may split off."""
+    guarded = _INNER_FORMULA.sub(r"\1'", cell)
+    return f"'{guarded}" if re.match(rf'[\t\r]|[\s"]*{_SIGN}', cell) else guarded
 
 
 def width(text: str) -> int:

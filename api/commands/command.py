@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from keymatch.schemas.settings.options import Group, Settings, flag, is_repeated, kind_of, settings_of
+from keymatch.schemas.settings.options import Group, Settings, flag, is_path, is_repeated, kind_of, settings_of
 from keymatch.schemas.settings.running import Run
 
 _HEADINGS = {
@@ -17,6 +17,9 @@ _HEADINGS = {
     "ConceptFiles": "background corpus and word lists",
     "ScoreSettings": "scoring",
 }
+# Beside the paths, the settings that say what the input is.
+_INPUT_SETTINGS = ("query", "group_by")
+_OUTPUT_SETTINGS = ("output", "grid")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,6 +40,18 @@ class Command:
     optional_inputs: Sequence[str] = ()
 
 
+class OneInput(argparse.Action):
+    """Refuses what would lose an input in silence: a second value, or the empty one of an unset shell variable."""
+
+    def __call__(self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, *_: Any) -> None:
+        if value == "":
+            raise argparse.ArgumentError(self, "its value is empty")
+        if (earlier := getattr(given, self.dest, None)) not in (None, value):
+            advice = "; for several, give a file of QUERIES" if self.dest == "query" else ""
+            raise argparse.ArgumentError(self, f"takes one value, and was given {earlier!r} and {value!r}{advice}")
+        setattr(given, self.dest, value)
+
+
 def add_options(parser: argparse.ArgumentParser, group: type[Settings]) -> None:
     section = parser.add_argument_group(_HEADINGS.get(group.__name__, "settings"))
     for field in dataclasses.fields(group):
@@ -47,11 +62,12 @@ def add_options(parser: argparse.ArgumentParser, group: type[Settings]) -> None:
             action: Any = "store_true" if field.name.startswith("no_") else argparse.BooleanOptionalAction
             section.add_argument(flag(field.name), action=action, default=argparse.SUPPRESS, help=text)
             continue
+        is_input = field.name in _INPUT_SETTINGS or (is_path(field) and field.name not in _OUTPUT_SETTINGS)
         section.add_argument(
             *["-o"] * (field.name == "output"),
             flag(field.name),
             type=kind,
-            action="append" if is_repeated(field) else "store",
+            action="append" if is_repeated(field) else OneInput if is_input else "store",
             choices=field.metadata["choices"] or None,
             metavar=field.metadata["metavar"] or {int: "N", float: "X"}.get(kind),
             default=argparse.SUPPRESS,

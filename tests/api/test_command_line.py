@@ -49,6 +49,64 @@ def test_show_keeps_text_as_text(tmp_path, capsys):
     assert rows == [["document_id", "rank"], [ids[0], "1"], ["'-2+3", "1"], ["'=1+1", "1"]]
 
 
+def test_csv_has_no_formula_wherever_a_spreadsheet_splits_it(tmp_path, capsys):
+    ids = ["x;=2+2;y", "x\t@SUM(1)", 'x; "+1', "x\n-1", "x|=1", '"=1', "x;＝1", "a-b; c"]
+    documents = write_jsonl(tmp_path / "in.jsonl", [{"id": one, "text": "Marshes store carbon."} for one in ids])
+    assert main(["summarize", documents, "-o", str(tmp_path / "out"), "--quiet"]) == 0
+    assert main(["show", str(tmp_path / "out"), "sentences", "--csv", "--columns", "rank,document_id"]) == 0
+    shown = capsys.readouterr().out
+    assert not re.search(r'[,;|\t\n][\s"]*[=+@＝-]', shown)
+    assert sorted(row[1].replace("'", "") for row in csv.reader(io.StringIO(shown))) == sorted([*ids, "document_id"])
+    assert '"a-b; c"' in shown
+
+
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        ("subtopics in", "--query"),
+        ("subtopics in", "--suggestions"),
+        ("match in in", "--pinned"),
+        ("match in in", "--forbidden"),
+        ("match in in", "--group-by"),
+        ("audit in in", "--links"),
+        ("concepts in", "--black-list"),
+        ("ingest store", "--documents"),
+        ("evaluate out", "--gold"),
+        ("report out", "--abstracts"),
+    ],
+)
+def test_an_input_is_neither_replaced_by_a_second_nor_left_empty(command, option, capsys):
+    assert vars(parse([*command.split(), option, "a", option, "a"]))[option[2:].replace("-", "_")] == "a"
+    for values, message in [([option, "a", f"{option}=b"], "was given 'a' and 'b'"), ([option, ""], "is empty")]:
+        with pytest.raises(SystemExit, match="2"):
+            parse([*command.split(), *values])
+        assert re.search(f"{option}: .*{message}", capsys.readouterr().err)
+
+
+def test_a_later_output_or_number_replaces_an_earlier_one():
+    assert parse(["report", "out", "-o", "a", "-o", "b"]).output == "b"
+    arguments = parse(["concepts", "in", "-o", "a", "--top", "1", "-o", "b", "--top", "2"])
+    assert (arguments.output, arguments.top) == ("b", 2)
+
+
+def test_an_empty_table_of_pairs_is_an_error_and_a_header_alone_pins_nothing(tmp_path, capsys):
+    inputs, out = [DOCUMENTS, str(EXAMPLES / "abstracts.jsonl")], str(tmp_path / "out")
+    empty, header, array = (tmp_path / name for name in ("empty.csv", "header.csv", "array.jsonl"))
+    empty.write_text("")
+    header.write_text("\ufeffdocument_id,abstract_id\r\n", "utf-8")
+    array.write_text("[]\n")
+    assert main(["match", *inputs, "-o", out, "-q", "--pinned", str(header), "--forbidden", str(array)]) == 0
+    for arguments, message in [
+        (["match", *inputs, "-o", f"{out}2", "--pinned", empty], "empty.csv is empty"),
+        (["audit", *inputs, "-o", f"{out}3", "--links", empty], "empty.csv is empty"),
+        (["evaluate", out, "--gold", empty], "empty.csv is empty"),
+        (["evaluate", out, "--gold", header], "header.csv has no rows"),
+    ]:
+        assert main([*map(str, arguments), "-q"]) == 3
+        (line,) = capsys.readouterr().err.splitlines()
+        assert message in line
+
+
 def test_options_may_stand_between_the_inputs(tmp_path, capsys):
     queries, documents = (str(EXAMPLES / "subtopics" / name) for name in ("queries.jsonl", "documents.jsonl"))
     assert main(["subtopics", queries, "-o", str(tmp_path), "-q", documents, "--direct_num_workers", "1"]) == 0
