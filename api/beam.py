@@ -10,9 +10,11 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 
+from keymatch.algorithms.stages.results import Staged
 from keymatch.pipelines.concepts import extract_from_corpus
 from keymatch.pipelines.local_runner import LocalRunner
 from keymatch.pipelines.match import match_corpus
+from keymatch.pipelines.matching import Method
 from keymatch.pipelines.subtopics import mine_corpus
 from keymatch.pipelines.summarize import summarize_corpus
 from keymatch.schemas.errors import UsageError
@@ -22,8 +24,6 @@ from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 from keymatch.storage.workspace import Workspace
-from keymatch.algorithms.stages.results import Staged
-from keymatch.pipelines.matching import Method
 from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.elements import ToCorpus
 

@@ -16,12 +16,15 @@ import pyarrow.parquet as pq
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import pair_codes, pairs_of
+from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
+from keymatch.algorithms.stages.choice import gather_edges
+from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, SideTable
+from keymatch.algorithms.stages.datasets import InMemory
+from keymatch.algorithms.stages.results import Bulk
 from keymatch.algorithms.top_k import top_per_item
-from keymatch.algorithms.matching.id_index import IdIndexes
-from keymatch.algorithms.matching.one_batch import Candidates, Side
-from keymatch.algorithms.text.tokens import tokenize
-from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, LinkSettings
-from keymatch.schemas.tables.corpus import PAIRS, REJECTS
+from keymatch.pipelines.matching import Method, find_edges
+from keymatch.schemas.settings.match import LinkSettings
+from keymatch.schemas.tables.corpus import PAIRS, TEXTS
 
 # Corpora that share texts, or a source, are left out of a fit together.
 FAMILIES = {
@@ -140,21 +143,25 @@ def reworded(texts, share, random):
 
 
 def search(bodies, summaries, languages, links=None, groups=(None, None), claims=None):
-    """Items are numbered by their places. `languages` and `groups` have a list per side; `claims` are pairs."""
+    """Edges, id indexes and constraints. Items are numbered by their places.
 
-    def side(texts, languages, groups):
-        nothing = pa.nulls(len(texts), pa.string())
-        columns = {"id": [f"{place:08}" for place in range(len(texts))], "text": texts, "title": nothing}
-        records = pa.table(columns | {"group": nothing if groups is None else pa.array(groups, pa.string())})
-        return Side(records, tokenize(records["text"], languages))
+    `languages` and `groups` have a list per side; `claims` are pairs.
+    """
 
-    audit = [{}]
+    def batch(side, texts, languages, groups):
+        columns = {"id": [f"{place:08}" for place in range(len(texts))], "text": texts, "language": languages}
+        columns["group"] = groups or [None] * len(texts)
+        return Batch.of(side, pa.concat_tables([TEXTS.empty_table(), pa.table(columns)], promote_options="default"))
+
+    batches, tables = list(map(batch, SIDES, (bodies, summaries), languages, groups)), {}
     if claims:
         ids = [[f"{place:08}" for place in places] for places in zip(*claims, strict=True)]
-        audit = [{"links": pa.table(ids, schema=PAIRS)}, REJECTS.empty_table()]
-    return Candidates(
-        *map(side, (bodies, summaries), languages, groups), DEFAULT_KEY_CONCEPTS, links or LinkSettings(), *audit
-    )
+        tables["links"] = InMemory([SideTable("links", "", Bulk(pa.table(ids, schema=PAIRS)))])
+    statistics = CorpusStatistics(["en"], {one.side: one.rows for one in batches}, {})
+    method = Method(links=links or LinkSettings(), is_audit=bool(claims), abstract_bytes=0)
+    found = find_edges(InMemory(batches), statistics, tables, method)
+    index = found.index.single()
+    return gather_edges(index, found.documents.items)[0], index.id_indexes.get(), index.constraints.get()
 
 
 def halves(rows, orphans):
@@ -171,9 +178,7 @@ def trial_of(task, family, documents, abstracts, summaries=None, links=None, gro
         task.name,
         family,
         task.is_derived,
-        found.edges()[0],
-        found.id_indexes,
-        found.constraints,
+        *found,
         links,
         documents,
         abstracts,

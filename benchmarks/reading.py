@@ -34,8 +34,8 @@ def save(texts: pa.ChunkedArray, stem: Path) -> None:
 
 def read(*locations: Path) -> tuple[int, int]:
     splits = [split for location in locations for split in plan_splits(Collection("document", str(location)))]
-    facts = [batch.facts for split in splits for batch in read_batches(split, ReadSettings())]
-    return sum(fact["rows"] for fact in facts), sum(fact["bytes"] for fact in facts)
+    sizes = [(batch.rows, batch.size) for split in splits for batch in read_batches(split, ReadSettings())]
+    return sum(rows for rows, _ in sizes), sum(size for _, size in sizes)
 
 
 def time_reading(name: str, *locations: Path) -> None:

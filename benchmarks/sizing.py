@@ -22,7 +22,7 @@ import pyarrow.parquet as pq
 
 from keymatch import cli
 from keymatch.storage.publishing import read_manifest
-from keymatch.storage.staging import Workspace
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.steps import PROGRESS
 
 FEW = 50

@@ -6,18 +6,16 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from keymatch.algorithms.stages.corpus import Batch, marks_of
+from keymatch.formats.checks import check_strictly
 from keymatch.formats.fingerprints import files_stamp, texts_checksum
-from keymatch.formats.parts import place
 from keymatch.formats.records import (
     conformed,
     schema_of,
     sort_out,
 )
 from keymatch.formats.sources import Split, even_bounds, read_split
-from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.algorithms.stages.corpus import Batch, marks_of
-from keymatch.formats.checks import check_strictly
 
 
 def read_batches(

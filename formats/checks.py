@@ -19,7 +19,9 @@ from keymatch.schemas.tables.corpus import NO_TEXT
 _BY_PLACE = [("source", "ascending"), ("position", "ascending")]
 
 
-def check_corpus(batches: Sequence[Batch], collections: Sequence[Collection], settings: ReadSettings) -> CorpusStatistics:
+def check_corpus(
+    batches: Sequence[Batch], collections: Sequence[Collection], settings: ReadSettings
+) -> CorpusStatistics:
     codes = list[str | None]()
     rows, sizes, fingerprints = {}, {}, {}
     for collection in collections:

@@ -6,17 +6,16 @@ import glob
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
 from keymatch.algorithms.ingestion.history import holds_any
 from keymatch.algorithms.ingestion.records import is_in
 from keymatch.algorithms.ingestion.sides import Delivery
-from keymatch.formats.records import UNOPENED
-
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.formats.finding import find_files, printable
+from keymatch.formats.records import UNOPENED
 from keymatch.formats.tables import read_columns
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
@@ -35,7 +34,9 @@ def find_delivery(store: Store, collection: Collection, settings: ReadSettings, 
     reading = json.dumps([columns.text_column, settings.language, settings.encoding, columns.id_column])
     states = {file.path: (printable(file.path), file.size, file.modified, reading) for file in found}
 
-    known, rejects = (one.filter(pc.field("side") == side) for one in (store.files(), store.table("standing_rejects", REJECTS)))
+    known, rejects = (
+        one.filter(pc.field("side") == side) for one in (store.files(), store.table("standing_rejects", REJECTS))
+    )
     current, read_before = set(states.values()), zip(*(one.to_pylist() for one in known.columns[1:5]), strict=True)
     known = known.filter(pa.array([state in current for state in read_before], pa.bool_()))
     # A file that yielded nothing is tried again, unless it is known what is wrong with its content.

@@ -13,6 +13,8 @@ def with_roles(
 ) -> pa.Table:
     """`places` are as from `choose`. A `problem` makes every row a reject."""
     columns = {role: table[place] for role, place in places.items()}
-    columns[SOURCE], columns[PROBLEM] = (pa.repeat(pa.scalar(one, pa.string()), len(table)) for one in (source, problem))
+    columns[SOURCE], columns[PROBLEM] = (
+        pa.repeat(pa.scalar(one, pa.string()), len(table)) for one in (source, problem)
+    )
     positions = np.arange(1, len(table) + 1) if is_ordered else pa.nulls(len(table), pa.int64())
     return pa.table(columns | {POSITION: positions})

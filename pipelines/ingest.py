@@ -127,7 +127,9 @@ def _deliveries(store: Store, settings: Mapping[str, Any]) -> dict[str, Delivery
         delivery = Delivery()
         if location := settings.get(f"{side}s"):
             collection = Collection(side, location, settings.get("group_by"))
-            delivery = find_delivery(store, collection, settings_of(ReadSettings, settings), settings.get("sync", False))
+            delivery = find_delivery(
+                store, collection, settings_of(ReadSettings, settings), settings.get("sync", False)
+            )
         deliveries[side] = dataclasses.replace(delivery, deleted=deleted[side])
     if not store.generation and all(delivery.present is None for delivery in deliveries.values()):
         raise InputError(f"there is no store at {store.location}; pass --documents or --abstracts to start one")

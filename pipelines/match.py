@@ -31,7 +31,11 @@ def match_corpus(
 def side_tables(
     root: beam.Pipeline, method: Method, workspace: Workspace, audit: AuditSettings | None = None
 ) -> dict[str, OnBeam]:
-    locations = {"pinned": method.links.pinned, "forbidden": method.links.forbidden, "links": audit and audit.links}
+    locations = {
+        "pinned": method.links.pinned,
+        "forbidden": method.links.forbidden,
+        "links": audit.links if audit else None,
+    }
     tables = read_side_tables(root, locations | {"black_list": method.paper.black_list}, workspace)
     return {name: OnBeam(workspace, table) for name, table in tables.items()}
 

@@ -6,7 +6,6 @@ Document frequencies → key-concepts → candidate edges → a global matching.
 import dataclasses
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from keymatch.algorithms.stages import joins
 from keymatch.algorithms.stages.batches import (
@@ -50,7 +49,8 @@ class Method:
         return math.inf if fits else self.search.index_megabytes
 
 
-class Edges(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Edges:
     frequencies: Dataset[FrequencyShard]
     index: Dataset[CorpusIndex]
     concepts: Dataset[DocumentBatch]

@@ -11,15 +11,15 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions, StandardOptions, TestOptions
 from apache_beam.runners.runner import PipelineResult
 
+from keymatch.algorithms.stages.results import PerProcess
 from keymatch.pipelines.runners import is_local_run, new_pipeline, pipeline_options, runner_name
 from keymatch.schemas.errors import KeymatchError, OutputError, UsageError
 from keymatch.schemas.settings.options import Settings
 from keymatch.schemas.settings.running import Run
 from keymatch.storage import files
 from keymatch.storage.publishing import check_output, check_owner, read_manifest
-from keymatch.storage.staging import Workspace
+from keymatch.storage.workspace import Workspace
 from keymatch.transforms.publishing import Publish
-from keymatch.transforms.steps import PerProcess
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,8 +10,8 @@ from keymatch.schemas.settings.subtopics import SubtopicSettings, search_results
 from keymatch.storage.workspace import Workspace
 from keymatch.transforms.corpus import Corpus, ReadCorpus
 from keymatch.transforms.frequencies import CountFrequencies
-from keymatch.transforms.subtopics import MineSubtopics, WriteNtcirRun
 from keymatch.transforms.side_tables import read_side_tables
+from keymatch.transforms.subtopics import MineSubtopics, WriteNtcirRun
 
 TABLES = ("subtopics", "results", "queries", "rejects")
 

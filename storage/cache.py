@@ -75,7 +75,9 @@ class Cache:
         return {"tag": self.tag, "results": vars(span) | {"path": os.path.basename(span.path)}, "files": names}
 
     def _write(self, payloads: Sequence[Sequence[Any]]) -> list[Span]:
-        return write_spans(payloads, lambda name: self.store.path(f"cache/{self.store.new_name(name)}.bulk"), files.create)
+        return write_spans(
+            payloads, lambda name: self.store.path(f"cache/{self.store.new_name(name)}.bulk"), files.create
+        )
 
     def _here(self, span: Span) -> Span:
         """The store may have moved."""

@@ -114,7 +114,10 @@ def bulks_in(value: Any) -> Iterator[Bulk[Any]]:
 
 def _serialized(table: pa.Table) -> pa.Buffer:
     is_prose = table.get_total_buffer_size() > _PROSE_BYTES * len(table) + _FEW
-    options, sink = pa.ipc.IpcWriteOptions(compression="lz4" if is_prose else None, use_threads=False), pa.BufferOutputStream()
+    options, sink = (
+        pa.ipc.IpcWriteOptions(compression="lz4" if is_prose else None, use_threads=False),
+        pa.BufferOutputStream(),
+    )
     with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
         writer.write_table(table)
     return sink.getvalue()

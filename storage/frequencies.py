@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.stages.corpus import CorpusStatistics
-from keymatch.algorithms.stages.frequencies import FORMAT, TABLE, Counts, FrequencyShard, TermKind
+from keymatch.algorithms.stages.frequencies import FORMAT, TABLE, Counts, FrequencyShard, StoredKind
 from keymatch.algorithms.stages.results import Output
 from keymatch.algorithms.text.terms import Ngrams, Stems
 from keymatch.schemas.errors import InputError
@@ -48,7 +48,7 @@ def _read_about(path: str) -> dict[str, str]:
     return about
 
 
-def read_part(part: files.Entry, kind: TermKind) -> FrequencyShard:
+def read_part(part: files.Entry, kind: StoredKind) -> FrequencyShard:
     about = _read_about(part.path)
     stored = counts = read_parquet(part.path, DOCUMENT_FREQUENCIES.names)
     if about["terms"] != kind.name:

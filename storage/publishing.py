@@ -13,11 +13,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
 
+from keymatch.algorithms.stages.results import Staged, merge_times
 from keymatch.schemas.errors import InputError, OutputError
 from keymatch.storage import files
-from keymatch.algorithms.stages.results import Staged, merge_times
 from keymatch.storage.spans import TablePart
 from keymatch.storage.workspace import Workspace
 
@@ -197,7 +196,9 @@ def read_manifest(output: str) -> dict[str, Any]:
     if not isinstance(manifest, dict) or manifest.get("program") != "keymatch":
         raise InputError(f"{path} is damaged, or was not written by keymatch")
     if isinstance(manifest.get("format"), int) and manifest["format"] > FORMAT:
-        raise InputError(f"{output} was written by keymatch {manifest.get('version')}, in a newer format; upgrade keymatch")
+        raise InputError(
+            f"{output} was written by keymatch {manifest.get('version')}, in a newer format; upgrade keymatch"
+        )
     for key, kind in _NEEDED.items():
         if not isinstance(manifest.get(key), kind):
             raise InputError(f"{path} is damaged: it lacks {key!r}; run the job again")

@@ -11,7 +11,6 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
 
 from keymatch.schemas.errors import BusyError, StoreError
 from keymatch.schemas.settings.options import settings_of
@@ -116,7 +115,9 @@ class Store:
         id_columns = {side: reading.applied_to(Collection(side, "")).id_column for side in SIDES}
         rows = zip(table["side"].to_pylist(), table["reading"].to_pylist(), strict=True)
         readings = [json.dumps([*json.loads(text), id_columns[side]][:4]) for side, text in rows]
-        return table.set_column(FILES.get_field_index("reading"), FILES.field("reading"), pa.array(readings, pa.string()))
+        return table.set_column(
+            FILES.get_field_index("reading"), FILES.field("reading"), pa.array(readings, pa.string())
+        )
 
     def is_new(self, name: str) -> bool:
         """Whether the file is one of the next generation's."""

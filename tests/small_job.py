@@ -1,36 +1,42 @@
 """A two-stage job with no kernels, for tests of running and publishing."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
+import apache_beam as beam
 import pyarrow as pa
 
+from keymatch.algorithms.stages.results import Bulk, Output, Staged
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.settings.running import Run
 from keymatch.storage.publishing import read_table
-from keymatch.storage.staging import Result
-from keymatch.transforms.spreading import Only, Spread
 from keymatch.transforms.steps import Step
 
 # A test may set this, to act between the stages.
 between_stages = None
 
 
-def _store(number):
-    return Result(tables={"numbers": pa.table({"number": [number]})})
+@dataclass(frozen=True)
+class Number(Staged):
+    table: Bulk
+
+
+def _store(number) -> Number:
+    return Number(Bulk(pa.table({"number": [number]})))
 
 
 def _square(stored, table):
     if between_stages:
         between_stages()
-    number = stored.read("numbers")["number"][0].as_py()
-    return Result(outputs={table: pa.table({"square": [number**2]})}, counts={"numbers": 1})
+    number = stored.table.get()["number"][0].as_py()
+    return Staged(output=Output.of({table: pa.table({"square": [number**2]})}, {"numbers": 1}))
 
 
 def square(numbers, output, *beam_arguments, overwrite=False, table="squares"):
     def build(pipeline, workspace):
-        stored = pipeline | Only(numbers) | Spread(sorted) | Step("Storing", _store, workspace)
-        return [stored | Step("Squaring", _square, workspace, table=table)]
+        stored = pipeline | beam.Create(numbers) | Step("Storing", _store, workspace)
+        return [stored | Step("Squaring", _square, workspace, table)]
 
     return run_job(Job("square", {}, [], [table], build), Run(str(output), overwrite, beam_arguments))
 

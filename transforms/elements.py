@@ -1,7 +1,6 @@
 """A user's own PCollections → a Corpus."""
 
 import dataclasses
-import hashlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -9,13 +8,12 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 
+from keymatch.algorithms.stages.corpus import READING, Batch
 from keymatch.formats.batches import batches_of
 from keymatch.formats.columns import Wanted, choose, wanted_in
+from keymatch.formats.in_memory import with_roles
 from keymatch.formats.records import (
     BATCH_BYTES,
-    POSITION,
-    PROBLEM,
-    SOURCE,
     UnreadableError,
     array_of,
     check_language,
@@ -24,8 +22,6 @@ from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.storage.workspace import Workspace
 from keymatch.transforms.corpus import corpus_of
-from keymatch.formats.in_memory import with_roles
-from keymatch.algorithms.stages.corpus import READING, Batch
 from keymatch.transforms.steps import Step
 
 
@@ -82,7 +78,7 @@ def _size(element: Any) -> int:
 
 
 def _as_tables(elements: list[Any], collection: Collection) -> tuple[pa.Table, ...]:
-    wanted, tables = wanted_in(collection), []
+    wanted, tables = wanted_in(collection), list[pa.Table]()
     keys: Any
     for keys, run in itertools.groupby(map(_record, elements), lambda one: isinstance(one, Mapping) and tuple(one)):
         found = list(run)

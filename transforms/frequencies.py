@@ -2,7 +2,7 @@
 
 import apache_beam as beam
 
-from keymatch.algorithms.stages.frequencies import COUNTING, TermKind, add_counts, count_terms, finish_shard
+from keymatch.algorithms.stages.frequencies import COUNTING, StoredKind, TermKind, add_counts, count_terms, finish_shard
 from keymatch.storage import files
 from keymatch.storage.frequencies import find_parts, read_part
 from keymatch.storage.workspace import Workspace
@@ -28,7 +28,7 @@ class ReadFrequencies(beam.PTransform):
     `location` is that run's output folder, or its table's folder. A table of phrases also serves as one of stems.
     """
 
-    def __init__(self, location: str, kind: TermKind, workspace: Workspace) -> None:
+    def __init__(self, location: str, kind: StoredKind, workspace: Workspace) -> None:
         super().__init__()
         self.location, self.kind, self.workspace = files.absolute(location), kind, workspace
 

@@ -35,7 +35,9 @@ class Step(beam.PTransform):
         self.task, self.arguments, self.kind = _Task(stage, work, workspace), arguments, _kind_of_results(work)
 
     def expand(self, elements: Any) -> beam.PCollection:
-        return flattened(elements) | "Run" >> beam.FlatMap(_run, self.task, *self.arguments).with_output_types(self.kind)
+        return flattened(elements) | "Run" >> beam.FlatMap(_run, self.task, *self.arguments).with_output_types(
+            self.kind
+        )
 
 
 class GroupStep(Step):

@@ -47,7 +47,9 @@ def _digests(files: pa.Table, name: str) -> pa.Table:
 
 def find_news(arrivals: pa.Table, known: pa.Table, read: pa.Table, stored_digests: Values) -> Array:
     """Under other settings all of a file's records look new. Those that had been deleted or corrected are not."""
-    is_news = ~is_in(with_source(arrivals["source"], arrivals["digest"]), with_source(known["source"], known["digests"]))
+    is_news = ~is_in(
+        with_source(arrivals["source"], arrivals["digest"]), with_source(known["source"], known["digests"])
+    )
     known = known.filter(is_in(known["source"], read["source"]))
     now = read.take(pc.index_in(known["source"], one_chunk(read["source"])))
     is_reread = pc.not_equal(known["reading"], now["reading"])

@@ -22,9 +22,9 @@ def pair_keys(documents: pa.ChunkedArray, abstracts: pa.ChunkedArray) -> Array:
 
 def changes_between(before: pa.Table, after: pa.Table) -> pa.Table:
     """From two tables of LINKS. Removals come first, so that applying the rows in order never doubles a link."""
-    parts, keys = [], [pair_keys(*links.columns[:2]) for links in (before, after)]
-    for change, links, own, other in (("removed", before, *keys), ("added", after, *keys[::-1])):
-        rows = links.filter(~is_in(own, other)).sort_by("document_id")
+    parts = []
+    for change, own, other in (("removed", before, after), ("added", after, before)):
+        rows = own.filter(~is_in(pair_keys(*own.columns[:2]), pair_keys(*other.columns[:2]))).sort_by("document_id")
         parts.append(pa.table([pa.repeat(change, len(rows)), *rows.columns], schema=CHANGES))
     return pa.concat_tables(parts)
 

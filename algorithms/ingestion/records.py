@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.hashing import string_keys
 
-Values = Array | pa.Array | pa.ChunkedArray
+Values: TypeAlias = Array | pa.Array | pa.ChunkedArray
 
 
 def record_digests(texts: pa.Table, columns: Sequence[str] = ("id", "language", "group", "text")) -> Array:

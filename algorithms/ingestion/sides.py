@@ -78,7 +78,9 @@ class Side:
         self.files = files.filter(is_in(files["source"], present) | holds_any(files, digests)).sort_by("source")
 
         unknown = deleted.filter(~is_in(deleted, stored["id"]) & ~is_in(deleted, arrivals["id"])).to_pylist()
-        unused = [{"source": "--delete", "reason": "the store has no such id", "side": side, "id": one} for one in unknown]
+        unused = [
+            {"source": "--delete", "reason": "the store has no such id", "side": side, "id": one} for one in unknown
+        ]
         outdated = _as_rejects(arrivals.filter(revision.is_outdated), "a newer file has another text for this id")
         self.rejects = pa.concat_tables([self.standing, outdated, pa.Table.from_pylist(unused, REJECTS)])
         replaced = int(is_in(self.leaving["id"], self.entering["id"]).sum())

@@ -53,9 +53,8 @@ class Changes:
         holds = is_old[0][ends[0]] & is_old[1][ends[1]]
         is_sure = np.asarray(pc.greater_equal(links["confidence"], np.float32(SURE)))
         is_settled = [np.zeros_like(flags) for flags in is_old]
-        for side in range(2):
-            is_old[side][ends[side][~holds]] = False
-            is_settled[side][ends[side][holds & is_sure]] = True
+        for old, settled, items in zip(is_old, is_settled, ends, strict=True):
+            old[items[~holds]], settled[items[holds & is_sure]] = False, True
         return cls(tuple(numbers), tuple(~flags[:-1] for flags in is_old), tuple(flags[:-1] for flags in is_settled))
 
     def concern(self, documents: Array, abstracts: Array) -> Array:
@@ -69,7 +68,7 @@ class Changes:
         return dataclasses.replace(edges, documents=documents, abstracts=abstracts), holds
 
     def narrow(self, leftovers: Scope, many_abstracts: bool) -> Scope:
-        """Of the old leftovers, keeps only those without a sure link, and only if a fresh one could be their partner."""
+        """Of the old leftovers, keeps those without a sure link, and only if a fresh one could be their partner."""
         fresh = [left & is_fresh for left, is_fresh in zip(leftovers.sides, self.is_fresh, strict=True)]
         is_open = ~self.is_settled[0] | many_abstracts, ~self.is_settled[1]
         documents, abstracts = (

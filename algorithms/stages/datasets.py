@@ -11,7 +11,7 @@ Other = TypeVar("Other", bound=Staged)
 Arguments = ParamSpec("Arguments")
 
 
-class Dataset(Protocol[Item]):
+class Dataset(Protocol[Item]):  # type: ignore[misc]  # `work` only reads its list.
     """Results of stages. `stage` is the name that progress and `run.json` show."""
 
     def map(
@@ -95,7 +95,7 @@ class InMemory(Generic[Item]):
 
 def results_in(returned: Other | Iterable[Other]) -> Iterator[Other]:
     """A stage gives one result or several."""
-    return iter([returned] if isinstance(returned, Staged) else returned)  # type: ignore[arg-type]
+    return iter([returned] if isinstance(returned, Staged) else returned)
 
 
 def _applied(work: Callable[..., Any], inputs: Iterable[Any], *arguments: Any, **named: Any) -> InMemory[Any]:

@@ -34,6 +34,10 @@ class TermKind(Protocol):
 
     def __call__(self, tokens: Tokens) -> Terms: ...
 
+
+class StoredKind(TermKind, Protocol):
+    """A kind whose table can be read back."""
+
     def keys_of(self, terms: pa.Array) -> Array:
         """The key of each term, given as its label. Stored tables hold labels, which outlive a change of hash."""
 

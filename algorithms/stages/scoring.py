@@ -35,7 +35,10 @@ class Plan(NamedTuple):
 def load_plan(search: Search) -> Plan:
     index = search.index
     return Plan(
-        index.numbering.get(), search.scope.get(), index.changes and index.changes.get(), [*index.abstracts.get()]
+        index.numbering.get(),
+        search.scope.get(),
+        index.changes.get() if index.changes else None,
+        [*index.abstracts.get()],
     )
 
 

@@ -56,7 +56,9 @@ def plan(results: Sequence[Batch | SideTable], settings: SubtopicSettings) -> Qu
     return Queries(Bulk(planned), output=Output(counts={"unused_resource_rows": unused}))
 
 
-def search(batch: Batch, queries: Queries, frequencies: list[FrequencyShard], statistics: CorpusStatistics) -> BatchHits:
+def search(
+    batch: Batch, queries: Queries, frequencies: list[FrequencyShard], statistics: CorpusStatistics
+) -> BatchHits:
     hits, rejects = find_hits(
         queries.plan.get(),
         batch.catalog.get(),

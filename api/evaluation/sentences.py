@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from apache_beam.io.filesystems import FileSystems
 
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.algorithms.evaluation.grid import grid_scores
@@ -91,7 +90,7 @@ def _matrix(grid: list[dict[str, Any]], measure: str) -> list[list[float]]:
 
 
 def _write_grid(grid: list[dict[str, Any]], folder: str) -> list[str]:
-    table, picture = (FileSystems.join(files.absolute(folder), name) for name in ("grid.csv", "grid.svg"))
+    table, picture = (files.join(files.absolute(folder), name) for name in ("grid.csv", "grid.svg"))
     with files.create(table) as file:
         pyarrow.csv.write_csv(pa.Table.from_pylist(grid), file)
     panels = {title: _matrix(grid, measure) for measure, title in _PANELS.items()}

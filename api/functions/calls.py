@@ -15,7 +15,6 @@ from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.options import Group, is_path, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.tables.side_tables import OPTIONAL_COLUMNS, SIDE_TABLES
-from keymatch.schemas.tables.subtopics import DIMENSIONS, QUERIES, SUGGESTIONS
 
 _WORD_LISTS = ("stop_words", "black_list", "white_list")
 

@@ -16,7 +16,7 @@ from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
 from keymatch.functions.small import SmallCorpus
 from keymatch.schemas.settings.concepts import ConceptSettings
-from keymatch.schemas.settings.match import DEFAULT_KEY_CONCEPTS, AuditSettings, LinkSettings, SearchSettings
+from keymatch.schemas.settings.match import AuditSettings, LinkSettings, SearchSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 from keymatch.schemas.tables.corpus import DOCUMENT_FREQUENCIES

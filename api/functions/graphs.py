@@ -68,11 +68,11 @@ def run_graph(
 @contextlib.contextmanager
 def _as_files(held: Held, parent: str) -> Iterator[dict[str, str]]:
     """The path of each input. Messages keep calling it by its name."""
-    folder, paths = FileSystems.join(parent, f".keymatch-inputs-{uuid.uuid4().hex}"), {}
+    folder, paths = files.join(parent, f".keymatch-inputs-{uuid.uuid4().hex}"), {}
     try:
         for name, value in held.items():
             extension = ".txt" if isinstance(value, list) else ".parquet"
-            paths[name] = FileSystems.join(folder, name.strip("<>") + extension)
+            paths[name] = files.join(folder, name.strip("<>") + extension)
             with files.create(paths[name]) as file:
                 if isinstance(value, list):
                     file.write("\n".join(value).encode("utf-8-sig", "replace"))

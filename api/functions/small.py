@@ -3,18 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
-from keymatch.formats.in_memory import with_roles
 from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, settled_texts, tokens_in
-from keymatch.algorithms.text.languages import corpus_languages, settle_languages
-from keymatch.algorithms.text.tokens import Tokens, tokenize
+from keymatch.algorithms.text.languages import corpus_languages
+from keymatch.algorithms.text.tokens import Tokens
 from keymatch.formats.columns import Wanted, choose, wanted_in
+from keymatch.formats.in_memory import with_roles
 from keymatch.formats.records import (
-    POSITION,
-    PROBLEM,
-    SOURCE,
     check_language,
     conformed,
     repeated_ids,

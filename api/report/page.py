@@ -7,15 +7,13 @@ import os
 import string
 from importlib import resources
 
-from apache_beam.io.filesystems import FileSystems
-
 from keymatch.report import links, texts
 from keymatch.report.subject import Row, Subject, listing
 from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.schemas.settings.report import ReportSettings
 from keymatch.storage import files
-from keymatch.storage.publishing import REPORT, REPORT_START, is_report, read_manifest
 from keymatch.storage.encoding import digest
+from keymatch.storage.publishing import REPORT, REPORT_START, is_report, read_manifest
 
 _VIEWS = {
     "match": links.review,
@@ -33,9 +31,9 @@ def write_report(output: str, settings: ReportSettings) -> Row:
     manifest = subject.manifest
     if manifest["job"] not in _VIEWS:
         raise UsageError(f"report reads the results of {', '.join(_VIEWS)}, not of {manifest['job']}")
-    path = settings.output or FileSystems.join(output, REPORT)
+    path = settings.output or files.join(output, REPORT)
     target = files.absolute(path)
-    if FileSystems.exists(target) and not is_report(target):
+    if files.exists(target) and not is_report(target):
         raise OutputError(f"{path} is not a report of keymatch; name another file with --output")
 
     data = _VIEWS[manifest["job"]](subject)

@@ -27,4 +27,6 @@ class IngestSettings(Settings):
 
 
 # These concern one run. The store keeps all other settings.
-NOT_KEPT = frozenset({"documents", "abstracts", "delete", "sync", "max_removed", "forget", "rebuild_after", "strict", "max_rejected"})
+NOT_KEPT = frozenset(
+    {"documents", "abstracts", "delete", "sync", "max_removed", "forget", "rebuild_after", "strict", "max_rejected"}
+)

@@ -16,8 +16,8 @@ from keymatch.commands import COMMANDS
 from keymatch.schemas.errors import BusyError, InputError, OutputError
 from keymatch.storage import files
 from keymatch.storage.buckets.clients import buckets_of
-from keymatch.storage.staging import Workspace
 from keymatch.storage.store import Store, files_of
+from keymatch.storage.workspace import Workspace
 from landing import Landing, abstract, document, pairs, state_of
 from small_job import square, squares_in
 from support import EXAMPLES, ROOT

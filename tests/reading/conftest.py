@@ -2,6 +2,7 @@ from typing import NamedTuple
 
 import pytest
 
+from keymatch.algorithms.stages.corpus import rejects_of
 from keymatch.formats.batches import read_batches
 from keymatch.formats.sources import plan_splits
 from keymatch.schemas.settings.reading import Collection, ReadSettings
@@ -31,10 +32,10 @@ def read():
         splits = list(plan_splits(settings.applied_to(Collection(side, str(location), **fields))))
         batches = [batch for split in splits for batch in read_batches(split, settings)]
         return Read(
-            [row for batch in batches for row in batch.tables["texts"].to_pylist()],
-            [row for batch in batches for row in batch.outputs["rejects"].to_pylist()],
+            [row for batch in batches for row in batch.texts.get().to_pylist()],
+            rejects_of(batches).to_pylist(),
             splits,
-            [batch.facts["bytes"] for batch in batches],
+            [batch.size for batch in batches],
         )
 
     return read

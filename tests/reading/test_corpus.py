@@ -1,14 +1,14 @@
 import apache_beam as beam
-import pyarrow as pa
 import pytest
 
+from keymatch.algorithms.stages.results import Output, Staged
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
-from keymatch.storage.staging import Result
+from keymatch.storage.encoding import digest
 from keymatch.transforms.corpus import ReadCorpus
-from keymatch.transforms.side_tables import ReadSideTable, ReadWordList
+from keymatch.transforms.side_tables import ReadSideTable
 from keymatch.transforms.steps import Step
 from support import rows_of
 
@@ -56,18 +56,18 @@ def test_a_table_that_is_both_sides_needs_a_body(write, tmp_path):
 
 
 def echo(table, words):
-    facts = {"name": table.name, "rows": table.read("rows").to_pydict(), "words": words.read("words").to_pydict()}
-    return Result(facts={"run": facts})
+    return Staged(
+        output=Output(facts={"name": digest(table), "rows": table.rows.get().to_pylist(), "words": words.words()})
+    )
 
 
 def test_side_files_reach_a_step_under_a_name_that_changes_with_them(write, tmp_path):
     def build(root, space):
-        words = beam.pvalue.AsSingleton(root | ReadWordList(str(write("stop.txt", "of\n")), space))
-        table = root | ReadSideTable(str(tmp_path / "a.csv"), pa.schema([("id", pa.string())]), space)
-        return [table | Step("Echo", echo, space, words=words)]
+        words = beam.pvalue.AsSingleton(root | ReadSideTable("stop_words", str(write("stop.txt", "of\n")), space))
+        return [root | ReadSideTable("queries", str(tmp_path / "a.csv"), space) | Step("Echo", echo, space, words)]
 
-    write("a.csv", "ID\n007\n")
+    write("a.csv", "ID,Query\n007,crane\n")
     first = run(build, tmp_path / "out")
-    assert (first["rows"], first["words"]) == ({"id": ["007"]}, {"word": ["of"]})
-    write("a.csv", "ID\n0007\n")
+    assert (first["rows"], first["words"]) == ([{"id": "007", "query": "crane"}], ["of"])
+    write("a.csv", "ID,Query\n0007,crane\n")
     assert run(build, tmp_path / "out")["name"] != first["name"]

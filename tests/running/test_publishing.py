@@ -7,9 +7,11 @@ import os
 import pyarrow as pa
 import pytest
 
+from keymatch.algorithms.stages.results import Output, Staged
 from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.storage import files, publishing
-from keymatch.storage.staging import Result, Staged, Workspace
+from keymatch.storage.staging import store_results
+from keymatch.storage.workspace import Workspace
 from small_job import contents_of, names_in, squares_in
 
 
@@ -22,11 +24,11 @@ def stage(out, run_id, tables):
     workspace = Workspace.of(str(out), run_id=run_id)
     workspace.claim()
     results = [
-        Staged.store(workspace, f"{square:024x}", Result(outputs={table: pa.table({"square": [square]})}))
+        store_results(workspace, f"{square}", [Staged(output=Output.of({table: pa.table({"square": [square]})}))])[0]
         for table, squares in tables.items()
         for square in squares
     ]
-    return lambda: publishing.publish(str(out), results, workspace, {"job": "square"})
+    return lambda: publishing.publish(results, str(out), workspace, {"job": "square", "inputs": {}, "settings": {}})
 
 
 def at_each_operation(tmp_path, monkeypatch, action):

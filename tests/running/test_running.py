@@ -19,7 +19,7 @@ from apache_beam.transforms.environments import EmbeddedPythonEnvironment
 import small_job
 from keymatch import cli
 from keymatch.schemas.errors import InputError, OutputError, UsageError
-from keymatch.storage.staging import WORK_FOLDER, Workspace
+from keymatch.storage.workspace import WORK_FOLDER, Workspace
 from small_job import contents_of, manifest_in, names_in, square, squares_in
 from support import EXAMPLES, ROOT
 

@@ -11,10 +11,10 @@ import pytest
 import Stemmer
 
 from keymatch.algorithms.arrays import offsets_of
-from keymatch.algorithms.top_k import top_per_row
 from keymatch.algorithms.hashing import KeyIndex, string_keys
 from keymatch.algorithms.text.frequencies import Frequencies, add_frequencies, count_frequencies, cut_off, spectrum_of
 from keymatch.algorithms.text.terms import count_terms, ngrams_of, phrase_keys, stems_of
+from keymatch.algorithms.top_k import top_per_row
 from support import tokens_of
 
 seeds = pytest.mark.parametrize("seed", range(20))

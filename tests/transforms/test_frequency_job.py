@@ -15,7 +15,7 @@ from support import rows_of, write_jsonl
 def count(location, output):
     def build(pipeline, workspace):
         corpus = pipeline | ReadCorpus([Collection("document", location)], ReadSettings(), workspace)
-        return [*corpus, corpus.side("document") | CountFrequencies(Stems(), corpus.census, workspace)]
+        return [*corpus, corpus.side("document") | CountFrequencies(Stems(), corpus.statistics, workspace)]
 
     return run_job(Job("count", {"documents": location}, [], ["document_frequencies"], build), Run(str(output)))
 

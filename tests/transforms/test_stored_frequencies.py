@@ -5,14 +5,15 @@ import apache_beam as beam
 import pyarrow as pa
 import pytest
 
+from keymatch.algorithms.stages.frequencies import load_frequencies
+from keymatch.algorithms.stages.results import Output, Staged
 from keymatch.algorithms.text.terms import Ngrams, Stems, phrase_keys
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
-from keymatch.storage.staging import Result
 from keymatch.transforms.corpus import ReadCorpus
-from keymatch.transforms.frequencies import CountFrequencies, ReadFrequencies, load_frequencies
+from keymatch.transforms.frequencies import CountFrequencies, ReadFrequencies
 from keymatch.transforms.steps import Step
 from support import rows_of, write_jsonl
 
@@ -26,7 +27,7 @@ def look_up(_, shards):
     frequencies = load_frequencies(shards)
     found = frequencies.look_up(phrase_keys(pa.array(["tide", "moon", "sun"])))
     seen = [frequencies.documents, frequencies.occurrences, *(column.tolist() for column in found)]
-    return Result(facts={"run": {"seen": seen}})
+    return Staged(output=Output(facts={"seen": seen}))
 
 
 def run(output, texts, kind, stored=None, language="en"):
@@ -36,10 +37,10 @@ def run(output, texts, kind, stored=None, language="en"):
     def build(pipeline, workspace):
         corpus = pipeline | ReadCorpus([Collection("document", location)], ReadSettings(language=language), workspace)
         if stored:
-            shards = corpus.census | ReadFrequencies(str(stored), kind, workspace)
+            shards = corpus.statistics | ReadFrequencies(str(stored), kind, workspace)
         else:
-            shards = corpus.side("document") | CountFrequencies(kind, corpus.census, workspace)
-        return [shards, corpus.census | Step("Looking", look_up, workspace, shards=beam.pvalue.AsList(shards))]
+            shards = corpus.side("document") | CountFrequencies(kind, corpus.statistics, workspace)
+        return [shards, corpus.statistics | Step("Looking", look_up, workspace, beam.pvalue.AsList(shards))]
 
     return run_job(Job("count", {}, [], ["document_frequencies"], build), Run(str(output), overwrite=True))["seen"]
 

@@ -132,7 +132,9 @@ def _commit(results: Sequence[Staged], cache: Cache, settings: dict[str, Any], w
             "committed": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             "settings": settings,
             "segments": {batch.key: batch.side for batch in batches},
-            "tables": {name: store.write(f"{prefix}.{name}.parquet", one) for name, one in difference.tables.get().items()},
+            "tables": {
+                name: store.write(f"{prefix}.{name}.parquet", one) for name, one in difference.tables.get().items()
+            },
             "cache": cache.contents([*batches, *whole]) | {"basis": basis},
         }
         check_owner(workspace.output, workspace)
