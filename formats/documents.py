@@ -16,7 +16,7 @@ from keymatch.schemas.settings.reading import Collection
 UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, txt, md, XML or PDF"
 _PDF_BYTES = 512 << 20
 # Front matter and link targets.
-_NOT_PROSE = re.compile(r"\A---\n(?=\w+:)(?s:.*?)\n---\n|(?<=\])\([^()\s]++(?: \"[^\"\n]*+\")?\)")
+_NOT_PROSE = re.compile(r"\A--- *\n(?=\w+:)(?s:.*?)\n--- *\n|(?<=\])\([^()\s]++(?: \"[^\"\n]*+\")?\)")
 
 Row = dict[str, str | int | None]
 

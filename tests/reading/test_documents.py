@@ -98,8 +98,9 @@ def test_chosen_files_keep_the_ids_that_the_folder_gives_them(read, write, tmp_p
     assert read(tmp_path, only_files=()).records == []
 
 
-def test_markdown_loses_its_link_targets_but_not_its_offsets(read, write):
-    text = "---\nlayout: post\n---\nThe [moon](https://example.org/m) pulls."
+@pytest.mark.parametrize("rule", ["---", "--- "])
+def test_markdown_loses_its_link_targets_but_not_its_offsets(rule, read, write):
+    text = f"{rule}\nlayout: post\n{rule}\nThe [moon](https://example.org/m) pulls."
     found = read(write("a.md", text)).texts["a"]
     assert (found.split(), found.index("pulls")) == (["The", "[moon]", "pulls."], text.index("pulls"))
 
