@@ -27,6 +27,18 @@ _STEP_ROWS = 1024
 _MOST_ROWS = 1 << 21
 # A record that has slipped to the right of its columns is still seen, and rejected.
 _SPARE_COLUMNS = 100
+# openpyxl has no error of its own for a damaged file.
+_FAULTS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 _CONTROL_CHARACTER = re.compile("_x(00[01][0-9A-F])_")
 
 # They concern styles and extensions, which hold no text.
@@ -39,17 +51,7 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
         check_unpacked_size(sum(member.file_size for member in zipfile.ZipFile(data).infolist()), part.file.size)
         book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
         yield from _read_sheets(part, wanted, [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"])
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-        SyntaxError,
-        OSError,
-        RuntimeError,
-    ) as error:
+    except _FAULTS as error:
         raise UnreadableError(f"it is damaged, encrypted or not an xlsx workbook: {error}") from None
 
 
