@@ -3,19 +3,30 @@
 Beam, numpy and pyarrow are imported by the first call that needs them. `keymatch.beam` has the PTransforms.
 """
 
-from keymatch.functions.jobs import audit, concepts, match, subtopics, summarize
+from keymatch.functions.jobs import audit, concepts, ingest, match, subtopics, summarize
 from keymatch.functions.results import Tables, tables_of
-from keymatch.schemas.errors import InputError, KeymatchError, OutputError, RejectsWarning, UsageError
+from keymatch.schemas.errors import (
+    BusyError,
+    InputError,
+    KeymatchError,
+    OutputError,
+    RejectsWarning,
+    StoreError,
+    UsageError,
+)
 
 __all__ = [
+    "BusyError",
     "InputError",
     "KeymatchError",
     "OutputError",
     "RejectsWarning",
+    "StoreError",
     "Tables",
     "UsageError",
     "audit",
     "concepts",
+    "ingest",
     "match",
     "subtopics",
     "summarize",

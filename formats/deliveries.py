@@ -75,8 +75,8 @@ def ids_to_delete(values: Sequence[str]) -> dict[str, tuple[str, ...]]:
 def _read_ids(location: str) -> pa.Table:
     """One of the two columns has to be there."""
     with contextlib.suppress(InputError):
-        return read_columns(location, PAIRS, optional=["document_id"])
+        return read_columns(location, PAIRS, optional=["document_id"], may_be_blank=True)
     try:
-        return read_columns(location, PAIRS, optional=["abstract_id"])
+        return read_columns(location, PAIRS, optional=["abstract_id"], may_be_blank=True)
     except InputError as error:
         raise InputError(f"--delete needs a table with the column document_id or abstract_id: {error}") from None

@@ -58,7 +58,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
         edges = find_edges(batches, beam.pvalue.AsSingleton(plan), tables, method, earlier)
         results = [plan, *collections_of(edges.index, choose_matching(edges, method))]
         commit = Commit(collections_of(edges.documents, edges.abstracts), cache, kept, own.max_removed, workspace)
-        return [*results, results | commit]
+        return [*results, tuple(results) | commit]
 
     inputs = {"store": store.location} | {name: settings[name] for name in _LOCATIONS[:2] if name in settings}
     return Job("ingest", inputs, [own, reading, search, links], TABLES, build, MarkReported(store.location))

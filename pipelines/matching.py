@@ -83,8 +83,8 @@ def find_edges(
     )
 
     limit, black_list = method.search.key_concepts or method.paper.key_concepts, tables.get("black_list")
-    documents, abstracts = known.filter(is_documents), known.filter(is_abstracts)
-    documents = concepts = documents.map(
+    abstracts = known.filter(is_abstracts)
+    documents = concepts = known.filter(is_documents).map(
         "Extracting key-concepts",
         extract_key_concepts,
         index.single(),

@@ -6,7 +6,7 @@ from typing import Any
 import apache_beam as beam
 
 from keymatch.storage.workspace import Workspace
-from keymatch.transforms.steps import AddPerKey, CombineStep, GroupStep, Step, flattened
+from keymatch.transforms.steps import AddPerKey, CombineStep, GroupStep, Select, Step
 
 
 class OnBeam:
@@ -31,7 +31,7 @@ class OnBeam:
         return self._apply(CombineStep(stage, work, self.workspace, *arguments, **named))
 
     def filter(self, is_kept: Callable[[Any], bool]) -> "OnBeam":
-        return self._apply(is_kept.__name__ >> _Filter(is_kept))
+        return self._apply(Select(is_kept))
 
     def union(self, *others: Any) -> "OnBeam":
         return OnBeam(self.workspace, *(one for dataset in (self, *others) for one in dataset.collections))
@@ -45,8 +45,3 @@ class OnBeam:
 
 def collections_of(*datasets: Any) -> list[beam.PCollection]:
     return [one for dataset in datasets for one in dataset.collections]
-
-
-@beam.ptransform_fn
-def _Filter(collections: Any, is_kept: Callable[[Any], bool]) -> beam.PCollection:
-    return flattened(collections) | beam.Filter(is_kept)

@@ -31,11 +31,11 @@ class Step(beam.PTransform):
     """
 
     def __init__(self, stage: str, work: Callable[..., Any], workspace: Workspace, *arguments: Any) -> None:
-        super().__init__(f"{stage}: {work.__name__.strip('_').title().replace('_', '')}")
+        super().__init__(f"{stage}: {_label(work)}")
         self.task, self.arguments, self.kind = _Task(stage, work, workspace), arguments, _kind_of_results(work)
 
     def expand(self, elements: Any) -> beam.PCollection:
-        return flattened(elements) | "Run" >> beam.FlatMap(_run, self.task, *self.arguments).with_output_types(
+        return _flattened(elements) | "Run" >> beam.FlatMap(_run, self.task, *self.arguments).with_output_types(
             self.kind
         )
 
@@ -44,7 +44,7 @@ class GroupStep(Step):
     """Results that have a `key` → the results of `work(those with one key, *arguments)`."""
 
     def expand(self, elements: Any) -> beam.PCollection:
-        groups = flattened(elements) | beam.Map(_by_key).with_output_types(tuple[str, Staged]) | beam.GroupByKey()
+        groups = _flattened(elements) | beam.Map(_by_key).with_output_types(tuple[str, Staged]) | beam.GroupByKey()
         return groups | "Run" >> beam.FlatMap(_run_group, self.task, *self.arguments).with_output_types(self.kind)
 
 
@@ -56,7 +56,7 @@ class CombineStep(Step):
 
     def expand(self, elements: Any) -> beam.PCollection:
         combine = beam.CombineGlobally(Gather(_run_once, self.task, *self.arguments)).without_defaults()
-        return flattened(elements) | "Combine" >> combine.with_output_types(self.kind)
+        return _flattened(elements) | "Combine" >> combine.with_output_types(self.kind)
 
 
 class AddPerKey(Step):
@@ -71,7 +71,18 @@ class AddPerKey(Step):
 
     def expand(self, elements: Any) -> beam.PCollection:
         blocks = beam.FlatMap(_blocks, self.task, *self.arguments).with_output_types(tuple[str, self.kind])  # type: ignore[name-defined]
-        return flattened(elements) | "Blocks" >> blocks | "Add" >> beam.CombinePerKey(_Add(self.add)) | beam.Values()
+        return _flattened(elements) | "Blocks" >> blocks | "Add" >> beam.CombinePerKey(_Add(self.add)) | beam.Values()
+
+
+class Select(beam.PTransform):
+    """Results → those of the kind that a type guard accepts."""
+
+    def __init__(self, is_kept: Callable[[Any], bool]) -> None:
+        super().__init__(_label(is_kept))
+        self.is_kept = is_kept
+
+    def expand(self, elements: Any) -> beam.PCollection:
+        return _flattened(elements) | beam.Filter(self.is_kept).with_output_types(_kind_of_results(self.is_kept))
 
 
 class Gather(beam.CombineFn):
@@ -109,7 +120,7 @@ class _Add(Gather):
         return _with_times(self._finish(accumulator), merge_times(accumulator))
 
 
-def flattened(elements: Any) -> beam.PCollection:
+def _flattened(elements: Any) -> beam.PCollection:
     if isinstance(elements, beam.PCollection):
         return elements
     return elements[0] if len(elements) == 1 else elements | beam.Flatten()
@@ -179,6 +190,10 @@ def _with_times(result: Staged, times: dict[str, tuple[float, float]]) -> Any:
     return dataclasses.replace(result, output=dataclasses.replace(result.output, times=times))
 
 
+def _label(work: Callable[..., Any]) -> str:
+    return work.__name__.title().replace("_", "")
+
+
 def _kind_of_results(work: Callable[..., Any]) -> Any:
     returned = typing.get_type_hints(work).get("return", Staged)
-    return typing.get_args(returned)[0] if typing.get_origin(returned) is Iterator else returned
+    return typing.get_args(returned)[0] if typing.get_origin(returned) in (Iterator, typing.TypeGuard) else returned

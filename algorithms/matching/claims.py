@@ -21,6 +21,8 @@ def list_claims(links: pa.Table | None, id_indexes: IdIndexes, rejects: pa.Table
     ids, faults = zip(
         *(_all_ids(side, own.ids, rejects) for side, own in zip(SIDES, id_indexes, strict=True)), strict=True
     )
+    if links is not None and not len(links):
+        raise InputError("--links has no rows, so there is nothing to audit")
     if links is None:
         places, unclaimed = _equal_ids(*ids), [np.ones(len(own), np.bool_) for own in ids]
         links = pa.table([own.take(at) for own, at in zip(ids, places, strict=True)], schema=PAIRS)

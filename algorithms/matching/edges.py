@@ -19,12 +19,22 @@ from keymatch.algorithms.top_k import top_per_item
 
 @dataclass(frozen=True)
 class Candidates:
-    """Sorted by document."""
-
     documents: Array  # numbers
     abstracts: Array
     strengths: Array  # in the search; infinite for a pair that was asked for
     crosses_groups: Array
+
+    def take(self, pairs: Array) -> "Candidates":
+        return Candidates(*(array[pairs] for array in vars(self).values()))
+
+    def strongest(self, limit: int) -> Array:
+        """Each document's best pairs in its group and outside, and those that were asked for, in a Graph's order."""
+        order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")
+        lists = np.unique((2 * self.documents + self.crosses_groups)[order], return_inverse=True)[1]
+        best = top_per_item(lists, lists.max(initial=0) + 1, self.strengths[order], limit)
+        is_kept = np.isinf(self.strengths[order])
+        is_kept[best[best >= 0]] = True
+        return order[is_kept]
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,10 @@ class Edges:
 
     def arrays(self) -> list[Array]:
         return [getattr(self, field.name) for field in dataclasses.fields(self)]
+
+    @property
+    def candidates(self) -> Candidates:
+        return Candidates(self.documents, self.abstracts, self.strengths, self.evidence["crosses_groups"] > 0)
 
     @property
     def f1(self) -> Array:
@@ -83,15 +97,6 @@ class Edges:
         in_threads(place, range(len(parts)))
         return cls(*(array[:-1] for array in arrays)), order
 
-    def strongest(self, limit: int) -> Array:
-        """Each document's best edges in its group and outside, and those that were asked for."""
-        order = np.argsort(pair_codes(self.documents, self.abstracts), kind="stable")
-        lists = (2 * self.documents + (self.evidence["crosses_groups"] > 0))[order]
-        rows, is_kept = np.unique(lists, return_inverse=True)[1], np.isinf(self.strengths[order])
-        best = top_per_item(rows, rows.max(initial=0) + 1, self.strengths[order], limit)
-        is_kept[best[best >= 0]] = True
-        return order[is_kept]
-
 
 def score_pairs(
     candidates: Candidates,
@@ -100,7 +105,10 @@ def score_pairs(
     abstracts: tuple[ContentTokens, Array],
     background: Background,
 ) -> tuple[Edges, Array]:
-    """The edges, and each one's `Overlap.shared`. Texts and concepts come with each candidate's row in them."""
+    """The edges, and each one's `Overlap.shared`. The candidates are sorted by document.
+
+    Texts and concepts come with each candidate's row in them.
+    """
     evidence = weigh_evidence(documents[0], abstracts[0], background, (documents[1], abstracts[1]))
     evidence["crosses_groups"] = candidates.crosses_groups
     overlap = measure_overlap(concepts[0], abstracts[0].bags, (concepts[1], abstracts[1]))

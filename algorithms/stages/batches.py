@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import pyarrow as pa
 
@@ -45,11 +46,11 @@ class DocumentBatch(TokenizedBatch):
     found: tuple[FoundEdges, ...] = ()  # per search; for one that is yet to come, from the last run
 
 
-def is_documents(result: Staged) -> bool:
+def is_documents(result: Staged) -> TypeGuard[TokenizedBatch]:
     return isinstance(result, TokenizedBatch) and result.side == "document"
 
 
-def is_abstracts(result: Staged) -> bool:
+def is_abstracts(result: Staged) -> TypeGuard[TokenizedBatch]:
     return isinstance(result, TokenizedBatch) and result.side == "abstract"
 
 

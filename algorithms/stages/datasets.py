@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeGuard, TypeVar
 
 from keymatch.algorithms.stages.results import Staged
 
@@ -51,7 +51,7 @@ class Dataset(Protocol[Item]):  # type: ignore[misc]  # `work` only reads its li
     ) -> "Dataset[Other]":
         """CombineGlobally, which takes no side input."""
 
-    def filter(self, is_kept: Callable[[Item], bool]) -> "Dataset[Any]": ...
+    def filter(self, is_kept: Callable[[Item], TypeGuard[Other]]) -> "Dataset[Other]": ...
 
     def union(self, *others: "Dataset[Other]") -> "Dataset[Item | Other]": ...
 

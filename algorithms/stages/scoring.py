@@ -89,14 +89,22 @@ class BatchSearch:
         required = plan.scope.required[np.isin(pairs_of(plan.scope.required)[0], documents)]
         codes, firsts = np.unique(np.append(required, pair_codes(documents[queries], abstracts)), return_index=True)
         strengths = np.append(np.full(len(required), np.inf, np.float32), strengths)[firsts]
-        kept, _, has_lost = self._kept
-        known = [kept, *(found.edges.get() for found in self._batch.found[: self._search.round])]
-        is_wanted = ~np.isin(codes, np.concatenate([pair_codes(edges.documents, edges.abstracts) for edges in known]))
         documents, abstracts = pairs_of(codes)
-        if plan.changes:
-            is_wanted &= plan.changes.concern(documents, abstracts) | np.isin(documents, has_lost) | np.isinf(strengths)
         crosses_groups = (groups[0][documents] != groups[1][abstracts]) & np.isfinite(strengths)
-        return Candidates(*(values[is_wanted] for values in (documents, abstracts, strengths, crosses_groups)))
+        found = Candidates(documents, abstracts, strengths, crosses_groups)
+        found = found.take(found.strongest(limit)) if len(required) else found
+        return found.take(self._lack_edges(found))
+
+    def _lack_edges(self, found: Candidates) -> Array:
+        """A pair of old items has been passed over before, unless its document has lost a candidate since."""
+        (kept, _, has_lost), changes = self._kept, self._plan.changes
+        known = [kept, *(earlier.edges.get() for earlier in self._batch.found[: self._search.round])]
+        codes = np.concatenate([pair_codes(edges.documents, edges.abstracts) for edges in known])
+        is_new = ~np.isin(pair_codes(found.documents, found.abstracts), codes)
+        if not changes:
+            return is_new
+        is_open = changes.concern(found.documents, found.abstracts) | np.isin(found.documents, has_lost)
+        return is_new & (is_open | np.isinf(found.strengths))
 
     @lazy
     def _kept(self) -> tuple[Edges, pa.Array, Array]:
@@ -118,7 +126,7 @@ class BatchSearch:
             new, new_shared = self._score(candidates, *abstracts)
             if len(edges):
                 edges, shared = Edges.concatenate([edges, new]), pa.concat_arrays([shared, new_shared])
-                best = edges.strongest(self._search.reach.candidates)
+                best = edges.candidates.strongest(self._search.reach.candidates)
                 edges, shared = edges.take(best), shared.take(best)
             else:
                 edges, shared = new, new_shared

@@ -7,11 +7,13 @@ import pyarrow as pa
 
 from keymatch.formats.columns import wanted_in
 from keymatch.formats.typed import wanted_columns
-from keymatch.functions.inputs import location_of, refuse_if_path, table_of, words_of
+from keymatch.functions.inputs import location_of, refuse_if_path, table_of, whole_table, words_of
 from keymatch.functions.results import Tables
 from keymatch.functions.small import SmallCorpus, read_rows, read_small
 from keymatch.quiet import quiet_beam
 from keymatch.schemas.errors import UsageError
+from keymatch.schemas.settings.ingest import IngestSettings
+from keymatch.schemas.settings.match import LinkSettings, SearchSettings
 from keymatch.schemas.settings.options import Group, is_path, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.tables.side_tables import OPTIONAL_COLUMNS, SIDE_TABLES
@@ -55,6 +57,24 @@ class Call:
         documents = self.collection("documents", group_column=group, holds_abstracts=is_one_table)
         return documents, self.collection("abstracts", group_column=group)
 
+    def delivery(self) -> tuple[str, dict[str, Any]]:
+        """The store, and the settings that are given; the store has the others."""
+        given = {name: value for name, value in self._given.items() if value is not None}
+        for name in {"store", "pinned", "forbidden"} & given.keys():
+            if (location := location_of(given[name])) is None:
+                raise UsageError(f"{name} must be a path, which the store keeps")
+            given[name] = location
+        for name in {"documents", "abstracts"} & given.keys():
+            # A store may keep the name of any column, so all are passed on.
+            if location_of(given[name]) is None:
+                given[name] = self._hold(name, whole_table(name, given[name]))
+            else:
+                given[name] = self.collection(name)
+        settings: dict[str, Any] = {}
+        for group in (IngestSettings, ReadSettings, SearchSettings, LinkSettings):
+            settings |= {name: value for name, value in vars(settings_of(group, given)).items() if name in given}
+        return given["store"], settings
+
     def texts(self) -> str:
         """The documents of a job for which a plain string is a text."""
         if isinstance(text := self._given["documents"], str):
@@ -90,7 +110,7 @@ class Call:
         return read_small({one: self._held[one.location] for one in self._collections}, self.reading)
 
     def run(self, pipeline: str, *arguments: Any) -> Tables:
-        """Runs what `job(*arguments)` of the pipeline's module returns."""
+        """Runs the job of the pipeline's module."""
         output, options = self._given.get("output"), self._given.get("beam_options") or ()
         if output is not None and (output := location_of(output)) is None:
             raise UsageError("output must be a path")

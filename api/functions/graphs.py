@@ -58,9 +58,10 @@ def run_graph(
     with _LOCAL_RUN if is_local_run(beam_options) else contextlib.nullcontext():
         FileSystems.set_options(beam_options)
         with _as_files(held, scratch.path if is_local_run(beam_options) else files.absolute(output)) as paths:
-            job = importlib.import_module(f"keymatch.pipelines.{pipeline}").job
-            manifest = run_job(job(*(_with_paths(one, paths) for one in arguments)), Run(output, overwrite, options))
-    documents = held.get("<documents>")
+            module, run = importlib.import_module(f"keymatch.pipelines.{pipeline}"), Run(output, overwrite, options)
+            located = [_with_paths(one, paths) for one in arguments]
+            manifest = module.ingest(*located, run) if pipeline == "ingest" else run_job(module.job(*located), run)
+    documents = None if pipeline == "ingest" else held.get("<documents>")
     result = _Result(files.absolute(output), manifest["run_id"], paths, _id_order(documents, arguments), scratch)
     return Tables({name: functools.partial(result.read, name) for name in manifest["tables"]}, manifest)
 
@@ -93,6 +94,8 @@ def _with_paths(argument: Any, paths: Mapping[str, str]) -> Any:
     if isinstance(argument, Settings):
         names = [field.name for field in dataclasses.fields(argument) if f"<{field.name}>" in paths]
         return dataclasses.replace(argument, **{name: paths[f"<{name}>"] for name in names})
+    if isinstance(argument, dict):
+        return {name: _with_paths(value, paths) for name, value in argument.items()}
     return paths.get(argument, argument)
 
 

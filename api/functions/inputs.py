@@ -47,6 +47,14 @@ def table_of(name: str, value: Any, wanted: Sequence[Wanted], row_numbers: bool 
     return pa.table(list(map(_without_views, table.columns)), table.column_names)
 
 
+def whole_table(name: str, value: Any) -> pa.Table:
+    try:
+        table = _any_table(name, value, "id", "text")
+    except pa.ArrowException as error:
+        raise InputError(f"{name}: {'; '.join(map(str, error.args))}") from None
+    return pa.table(list(map(_without_views, table.columns)), table.column_names)
+
+
 def _without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Polars has string views, which few of Arrow's functions take."""
     if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():

@@ -98,6 +98,15 @@ def audit(call: "Call") -> Tables:
     return call.run("match", *sides, call.reading, search, PaperSettings(), LinkSettings(), claims)
 
 
+@_function(signatures.Ingest, "matches")
+def ingest(call: "Call") -> Tables:
+    """Adds new and changed records to a store, and returns the table `matches` of the whole store.
+
+    The inputs are those of `match`, but records in memory need ids. `tables_of(result)["changes"]` has the news.
+    """
+    return call.run("ingest", *call.delivery())
+
+
 @_function(signatures.Concepts, "concepts")
 def concepts(call: "Call") -> Tables:
     """Extracts each document's key-concepts, and returns the table `concepts`.

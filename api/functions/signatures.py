@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
+from keymatch.schemas.settings.ingest import IngestSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.options import Settings, option
 from keymatch.schemas.settings.reading import ReadSettings
@@ -52,6 +53,19 @@ class Audit(_Common, SearchSettings, AuditSettings):
     documents: Rows = dataclasses.field(kw_only=False)
     abstracts: Rows = dataclasses.field(kw_only=False)
     links: Rows | None = None
+
+
+@dataclass(frozen=True)
+class _Store:
+    store: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ingest(_Common, SearchSettings, LinkSettings, IngestSettings, _Store):
+    documents: Rows | None = dataclasses.field(default=None, kw_only=False)
+    abstracts: Rows | None = dataclasses.field(default=None, kw_only=False)
+    pinned: Location | None = None
+    forbidden: Location | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,11 +70,12 @@ class ReadSettings(Settings):
 
     def _column(self, setting: str, side: str) -> str | None:
         """One bare name serves every side; two are the documents' and the abstracts'."""
-        by_side, bare = {}, []
+        by_side, bare = dict[str, str](), []
         for value in getattr(self, setting):
             prefix, _, name = value.partition("=")
             if name and prefix.removesuffix("s") in SIDES:
-                by_side[prefix.removesuffix("s")] = name
+                if by_side.setdefault(prefix.removesuffix("s"), name) != name:
+                    raise UsageError(f"{flag(setting)} names two columns for one side; it takes one")
             else:
                 bare.append(value)
         if len(bare) > 2:

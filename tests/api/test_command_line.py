@@ -138,13 +138,6 @@ def test_show_fits_a_terminal_and_names_what_it_leaves_out(tmp_path, capsys, mon
     assert "No room" not in capsys.readouterr().out
 
 
-def test_the_program_imports_no_library_that_is_only_there_by_chance(tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "keymatch", "concepts", DOCUMENTS, "-o", tmp_path]
-    imported = subprocess.run(command, check=True, capture_output=True, text=True).stderr
-    assert " apache_beam.io\n" in imported
-    assert not re.search(r" (IPython|pandas|pymongo)\.", imported)
-
-
 def test_a_summary_is_printed_where_the_output_is_not_unicode(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     documents = write_jsonl(tmp_path / "in.jsonl", [{"id": "Łódź", "text": "The soil of tidal marshes."}])

@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from keymatch import cli
+from keymatch.algorithms.ingestion import sides
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.storage.store import Store, files_of
-from keymatch.transforms.ingestion import texts
 from landing import Landing, abstract, document, links_in, pairs, state_of
 from support import SHARED, needs_corpora, rows_of, write_jsonl
 
@@ -90,12 +90,14 @@ def test_a_changed_text_replaces_the_old_and_a_growing_file_undoes_nothing(landi
     assert state_of(landing.store)[0]["d1"] == document(50)["text"]
 
 
-def test_of_exact_copies_the_lowest_id_has_the_link(landing):
+def test_of_exact_copies_the_one_that_has_the_link_keeps_it(landing):
     landing.deliver("second", [document(3) | {"id": "copy"}])
     landing.ingest()
+    assert landing.changes() == []
+    landing.ingest(rebuild_after=0)
+    assert landing.changes() == []
+    landing.ingest(delete=["document=d3"])
     assert landing.changes() == [("removed", "d3", "a3"), ("added", "copy", "a3")]
-    landing.ingest(delete=["document=copy"])
-    assert landing.changes() == [("removed", "copy", "a3"), ("added", "d3", "a3")]
 
 
 def test_pinned_and_forbidden_pairs_are_kept_until_forgotten(landing):
@@ -128,7 +130,7 @@ def test_groups_are_kept_apart_and_a_side_may_start_empty(tmp_path):
 
 
 def test_small_segments_are_joined_and_nothing_else_is_left(landing, monkeypatch):
-    monkeypatch.setattr(texts, "_MOST_SMALL_SEGMENTS", 1)
+    monkeypatch.setattr(sides, "_MOST_SMALL_SEGMENTS", 1)
     for number in (60, 61):
         landing.deliver(f"day{number}", [document(number)], [abstract(number)])
         landing.ingest()
@@ -147,8 +149,8 @@ def test_growth_leads_to_a_full_pass(landing):
 def test_bad_input_leaves_the_store_as_it_was(landing):
     before = contents(landing.store)
     landing.deliver("second", [document(60), document(61) | {"id": "d60"}])
-    with pytest.raises(InputError, match="'d60' occurs more than once"):
-        landing.ingest()
+    with pytest.raises(InputError, match="id occurs more than once"):
+        landing.ingest(strict=True)
     with pytest.raises(InputError, match="does not exist"):
         landing.ingest(documents=str(landing.folder / "misspelt"))
     with pytest.raises(InputError, match="document=ID"):
@@ -172,11 +174,11 @@ def test_five_batches_of_scisummnet_end_with_the_links_of_one_match(tmp_path, re
     rng = random.Random(0)
     days = [rng.sample(range(5), 2) for _ in rows]
     for day in range(5):
-        sides = (
+        delivered = (
             [{"id": str(at), "text": row[column]} for at, row in enumerate(rows) if days[at][side] == day]
             for side, column in enumerate(("body", "abstract"))
         )
-        landing.deliver(f"day{day}", *sides)
+        landing.deliver(f"day{day}", *delivered)
         landing.ingest(rebuild_after=rebuild_after)
     expected, found = links_in(match(landing)), landing.links()
     print(f"{len(found & expected)} of {len(expected)} links, and {len(found - expected)} others")

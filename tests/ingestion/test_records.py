@@ -2,21 +2,29 @@
 
 import random
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
-from keymatch.algorithms.ingestion.records import changes_between, files_worth_keeping, record_digests, revise
+from keymatch.algorithms.ingestion.history import find_news
+from keymatch.algorithms.ingestion.links import changes_between
+from keymatch.algorithms.ingestion.records import record_digests, revise
 from keymatch.schemas.tables.corpus import TEXTS
 from keymatch.schemas.tables.ingest import FILES, LINKS
 
 
 def records(rows):
     table = pa.Table.from_pylist([dict(zip(("source", "id", "text"), row, strict=True)) for row in rows], TEXTS)
-    return table.append_column("digest", pa.array(record_digests(table)))
+    return table.append_column("digest", [record_digests(table)]).append_column(
+        "id_digest", [record_digests(table, ["id"])]
+    )
 
 
 def files(contents):
-    rows = [{"source": name, "digests": records(rows)["digest"].to_pylist()} for name, rows in contents.items()]
+    rows = [
+        {"source": name, "reading": "[]", "digests": records(rows)["digest"].to_pylist()}
+        for name, rows in contents.items()
+    ]
     return pa.Table.from_pylist(rows, FILES)
 
 
@@ -33,17 +41,16 @@ def test_a_revision_is_the_news_applied_in_order(seed):
     news = [row for row in arrivals if row not in before.get(row[0], [])]
     expected = {key: text for _, key, text in stored + news if key not in deleted}
 
-    revision = revise(records(stored), records(arrivals), files(before), pa.array(deleted, pa.string()))
+    is_news = find_news(
+        records(arrivals), files(before), files({name: [] for name in "123"}), records(stored)["digest"]
+    )
+    revision = revise(
+        records(stored), records(arrivals), is_news, pa.array(deleted, pa.string()), np.zeros(len(stored), bool)
+    )
     staying = [row[1:] for row, stays in zip(stored, revision.stays, strict=True) if stays]
     entering = [row[1:] for row, enters in zip(arrivals, revision.enters, strict=True) if enters]
     assert sorted(staying + entering) == sorted(expected.items())
     assert not set(entering) & {row[1:] for row in stored}
-
-
-def test_a_file_is_remembered_while_it_is_there_or_a_record_of_it_is():
-    known = files({"there": [("", "a", "x")], "stored": [("", "b", "x")], "gone": [("", "c", "x")]})
-    kept = files_worth_keeping(known, pa.array(["there"]), records([("", "b", "x")])["digest"])
-    assert kept["source"].to_pylist() == ["there", "stored"]
 
 
 def test_a_new_confidence_is_no_change():

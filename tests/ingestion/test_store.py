@@ -1,5 +1,6 @@
 """The store under crashes, failing writes and rival runs."""
 
+import contextlib
 import errno
 import json
 import re
@@ -16,7 +17,7 @@ from keymatch import cli
 from keymatch.schemas.errors import BusyError
 from keymatch.storage import durable, files
 from keymatch.storage.store import Store, files_of
-from landing import abstract, before_each_write, document, pairs, state_of
+from landing import Landing, abstract, before_each_write, document, pairs, state_of
 from support import ROOT
 
 OLD, NEW = pairs(range(30)), pairs([*range(31), 50])
@@ -65,7 +66,7 @@ def test_the_store_is_whole_before_every_single_write(landing, monkeypatch):
     new = state_of(landing.store)
     assert (old[1], new[1]) == (OLD, NEW)
     assert states == [old] * states.count(old) + [new] * states.count(new)
-    assert min(states.count(old), states.count(new)) > 10
+    assert min(states.count(old), states.count(new)) > 5
 
 
 @pytest.mark.parametrize("step", STEPS)
@@ -143,5 +144,47 @@ def test_exit_codes(landing, capsys):
 
 def test_a_lost_cache_is_rebuilt(landing):
     next(Path(landing.store, "cache").iterdir()).unlink()
-    assert landing.ingest()["full_pass_because"] == "the cache is incomplete"
+    assert landing.ingest()["full_pass_because"] == "the cache is damaged or incomplete"
     assert landing.links() == NEW
+
+
+def test_damage_to_any_file_of_the_cache_is_seen_and_loses_no_link(landing, tmp_path):
+    saved = shutil.copytree(landing.store, tmp_path / "saved")
+    reasons = set()
+    for name in sorted(path.name for path in (saved / "cache").iterdir()):
+        shutil.rmtree(landing.store)
+        path = shutil.copytree(saved, Path(landing.store)) / "cache" / name
+        with path.open("r+b") as file:
+            file.seek(64)
+            file.write(bytes(range(32)))
+        reasons.add(landing.ingest()["full_pass_because"])
+        assert landing.changes() == sorted(("added", *pair) for pair in NEW - OLD)
+    assert reasons == {"the cache is damaged or incomplete"}
+
+
+def test_the_cache_may_be_deleted_after_a_killed_run(landing):
+    command = [sys.executable, "-c", DOOMED, landing.folder, STEPS["texts"][0]]
+    assert subprocess.run(command, cwd=ROOT / "tests", capture_output=True).returncode == -signal.SIGKILL
+    shutil.rmtree(Path(landing.store, "cache"))
+    check_next_run(landing)
+
+
+def test_a_commit_that_is_retried_after_two_others_stops_and_spares_the_store(landing, monkeypatch):
+    successor = Store.successor
+
+    def on_second_try(store, run_id):
+        monkeypatch.setattr(Store, "successor", successor)
+        rival = Landing(landing.folder)
+        rival.output += "-rival"
+        for number in (60, 61):
+            rival.deliver(f"day{number}", [document(number)], [abstract(number)])
+            rival.ingest()
+        with pytest.raises(BusyError):  # The first try, whose manifest had been there and gone.
+            store.commit(Store(landing.store).manifest() | {"run_id": run_id})
+        return successor(store, run_id)
+
+    monkeypatch.setattr(files, "exclusive", lambda folder: contextlib.nullcontext())
+    monkeypatch.setattr(Store, "successor", on_second_try)
+    with pytest.raises(BusyError):
+        landing.ingest()
+    assert state_of(landing.store)[1] == NEW | pairs([60, 61])

@@ -11,12 +11,13 @@ import Stemmer
 from synthetic import make_pairs
 
 from keymatch.algorithms.arrays import offsets_of
-from keymatch.algorithms.matching.background import AbstractTerms, Background
-from keymatch.algorithms.matching.content_tokens import ContentTokens, TermBags
+from keymatch.algorithms.matching.background import Background
+from keymatch.algorithms.matching.content_tokens import ContentTokens
 from keymatch.algorithms.matching.evidence import weigh_evidence
-from keymatch.algorithms.matching.index import InvertedIndex
+from keymatch.algorithms.matching.index import InvertedIndex, postings_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
 from keymatch.algorithms.matching.overlap import measure_overlap
+from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import phrase_keys
 from support import tokens_of
 
@@ -43,16 +44,22 @@ def keys_of(labels):
 
 
 def prepare(documents, abstracts):
-    content, abstract_content = ContentTokens.of(tokens_of(*documents)), ContentTokens.of(tokens_of(*abstracts))
-    background = Background.of(content, abstract_content, len(content) + len(abstract_content))
-    return content, TermBags.of(content), background, AbstractTerms.of(abstract_content, background, 2)
+    content, abstract_content = (ContentTokens.of(tokens_of(*texts))[0] for texts in (documents, abstracts))
+    in_documents = Frequencies(content.stem_frequencies(False), len(documents), len(content.words))
+    in_abstracts = Frequencies(abstract_content.bags.frequencies(), len(abstracts), 0)
+    return (
+        content,
+        content.bags,
+        Background(in_documents, in_abstracts, len(documents) + len(abstracts)),
+        abstract_content,
+    )
 
 
 def evidence_of(documents, abstracts):
     """For all pairs, document by document."""
-    content, bags, background, terms = prepare(documents, abstracts)
+    content, _, background, abstract_content = prepare(documents, abstracts)
     pairs = tuple(np.indices((len(documents), len(abstracts)), np.int32).reshape(2, -1))
-    return weigh_evidence(content, bags, background.of_stems(content.stem_keys).log_frequencies, terms, pairs)
+    return weigh_evidence(content, abstract_content, background, pairs)
 
 
 def own(rows, row, name):
@@ -141,9 +148,11 @@ def test_evidence_ignores_records_that_share_no_word():
 
 
 def test_precision_and_recall_are_the_papers():
-    content, bags, background, terms = prepare(DOCUMENTS, ABSTRACTS)
-    concepts = KeyConcepts.at(content, *best_terms(content, bags, background.documents, 25))
-    overlap = measure_overlap(concepts, terms, ALL_PAIRS)
+    content, _, background, abstracts = prepare(DOCUMENTS, ABSTRACTS)
+    widths = ContentTokens.of(tokens_of(*DOCUMENTS))[1].widths
+    offsets, firsts, lasts, scores = best_terms(content, widths, background.documents, 25)
+    concepts = KeyConcepts.at(content, offsets, firsts, lasts - firsts + 1, scores)
+    overlap = measure_overlap(concepts, abstracts.bags, ALL_PAIRS)
     for pair, (document, abstract) in enumerate(zip(*ALL_PAIRS, strict=True)):
         label_of = dict(zip(keys_of(runs_of(DOCUMENTS[document])), runs_of(DOCUMENTS[document]), strict=True))
         chosen, runs = [label_of[key] for key in own(concepts, document, "keys")], runs_of(ABSTRACTS[abstract])
@@ -151,7 +160,6 @@ def test_precision_and_recall_are_the_papers():
         precision = sum(concept in runs for concept in chosen) / 25
         recall = sum(word in " ".join(chosen).split() for word in words) / len(words)
         assert (overlap.precision[pair], overlap.recall[pair]) == pytest.approx((precision, recall))
-        assert overlap.f1[pair] == pytest.approx(2 * precision * recall / (precision + recall) if precision else 0)
         assert all(label_of[concepts.keys[shown]] in runs for shown in overlap.shared[pair] if shown >= 0)
     assert overlap.precision.max() > 0.3
 
@@ -164,33 +172,39 @@ def test_search_equals_a_matrix_product():
     def sparse(matrix):
         return offsets_of((matrix > 0).sum(axis=1)), keys[np.nonzero(matrix)[1]], matrix[matrix > 0]
 
-    tie_breaks = random.permutation(50)
-    found = InvertedIndex(*sparse(texts), tie_breaks).search(*sparse(queries), 5)
-    expected = [
-        (query, text, scores[text])
-        for query, scores in enumerate(queries @ texts.T)
-        for text in np.lexsort((tie_breaks, -scores))[:5]
-        if scores[text]
-    ]
-    assert list(zip(*found, strict=True)) == expected
-
-    groups = [random.integers(0, 3, size).astype(np.uint64) for size in (30, 50)]
-    found = InvertedIndex(*sparse(texts), tie_breaks, groups[1]).search(*sparse(queries), 2, groups[0])
+    postings, groups = (
+        postings_of(np.arange(50), *sparse(texts)),
+        [random.integers(0, 3, size, np.uint64) for size in (30, 50)],
+    )
+    index = InvertedIndex(np.array_split(random.permutation(postings), 3))
     expected = [
         (query, text, scores[text])
         for query, scores in enumerate(queries @ texts.T)
         for is_own in (True, False)
         for text in [
-            one for one in np.lexsort((tie_breaks, -scores)) if (groups[1][one] == groups[0][query]) == is_own
-        ][:2]
+            one for one in np.argsort(-scores, kind="stable") if (groups[1][one] == groups[0][query]) == is_own
+        ][:3]
         if scores[text]
     ]
-    assert list(zip(*found, strict=True)) == expected
+    assert list(zip(*index.search(*sparse(queries), 3, groups), strict=True)) == expected
+    assert sorted(index.postings_for(keys[:7]).tolist()) == sorted(
+        postings[np.isin(postings["key"], keys[:7])].tolist()
+    )
+
+
+def test_taking_and_joining_texts_equals_tokenizing_those():
+    def spelt(content):
+        stems = content.stems.take(content.words).to_pylist()
+        return content.offsets.tolist(), stems, content.stem_keys[content.words].tolist(), content.joined.tolist()
+
+    parts = [ContentTokens.of(tokens_of(*texts))[0] for texts in (DOCUMENTS, ABSTRACTS)]
+    joined = ContentTokens.concatenate([parts[0].take(np.array([4, 1])), parts[1]]).take(np.array([0, 1, 7]))
+    assert spelt(joined) == spelt(ContentTokens.of(tokens_of(DOCUMENTS[4], DOCUMENTS[1], ABSTRACTS[5]))[0])
 
 
 def test_stem_frequencies_equal_plain_counts():
     tokens = tokens_of(*DOCUMENTS, "", DOCUMENTS[0].upper())
     stems = [[run for run in runs_of(text) if " " not in run] for text in [*DOCUMENTS, DOCUMENTS[0]]]
-    table = ContentTokens.of(tokens).stem_frequencies(tokens.vocabulary.stems).to_pylist()
+    table = ContentTokens.of(tokens)[0].stem_frequencies(labels=True).to_pylist()
     assert {row["term"]: row["documents"] for row in table} == Counter(stem for text in stems for stem in set(text))
     assert {row["term"]: row["occurrences"] for row in table} == Counter(stem for text in stems for stem in text)

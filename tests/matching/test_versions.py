@@ -31,7 +31,7 @@ def without(texts, *names):
 
 def test_a_sketch_estimates_the_share_of_common_pairs():
     texts = [edited(DOCUMENTS[NAME], share, 0) for share in (0, 0.1, 0.3, 0.6)] + [DOCUMENTS["0001"], ABSTRACTS[NAME]]
-    content = ContentTokens.of(tokens_of(*texts))
+    content = ContentTokens.of(tokens_of(*texts))[0]
     sketches = sketch_texts(content.offsets, content.words, content.stem_keys)[1]
     pairs = [set(itertools.pairwise(text.replace(".", "").split())) for text in texts]
     expected = [len(pairs[0] & other) / len(pairs[0] | other) for other in pairs]
