@@ -9,7 +9,7 @@ from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner.fn_runner import BundleManager, FnApiRunner, ParallelBundleManager
 from apache_beam.runners.portability.fn_api_runner.worker_handlers import EmbeddedWorkerHandler
 from apache_beam.runners.worker.bundle_processor import DataInputOperation
-from apache_beam.utils.thread_pool_executor import shared_unbounded_instance
+from apache_beam.utils.thread_pool_executor import UnboundedThreadPoolExecutor
 
 
 class LocalRunner(FnApiRunner):
@@ -34,17 +34,21 @@ class _StoppingBundles(BundleManager):
     def process_bundle(self, inputs: Any, outputs: Any, timers: Any, *more: Any, **named: Any) -> tuple[Any, list[Any]]:
         stage, bundles = self.bundle_context_manager, []
         shares = {name: buffer.partition(stage.num_workers) for name, buffer in inputs.items()}
+        # Unlike Beam's shared pool, it leaves no idle threads, for which a forked process would wait in vain.
+        threads = UnboundedThreadPoolExecutor()
         try:
             for worker in range(stage.num_workers):
                 process = BundleManager(stage, cache_token_generator=self._cache_token_generator).process_bundle
                 share = {name: parts[worker] for name, parts in shares.items()}
                 # A stage with timers has state, and so never gets here.
-                bundles.append(shared_unbounded_instance().submit(process, share, outputs, {}, *more, **named))
+                bundles.append(threads.submit(process, share, outputs, {}, *more, **named))
             done, busy = wait(bundles, return_when=FIRST_EXCEPTION)
         except KeyboardInterrupt:
             # An element can take minutes, so this does not wait. Its files appear whole, and serve the next try.
             self._begin_no_more_elements()
             raise
+        finally:
+            threads.shutdown(wait=False)
         while busy:  # Repeated, for a bundle that had not begun. The caller may then clean up.
             self._begin_no_more_elements()
             busy = wait(busy, timeout=0.01).not_done
