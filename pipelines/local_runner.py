@@ -42,7 +42,10 @@ class _StoppingBundles(BundleManager):
                 share = {name: parts[worker] for name, parts in shares.items()}
                 # A stage with timers has state, and so never gets here.
                 bundles.append(threads.submit(process, share, outputs, {}, *more, **named))
-            done, busy = wait(bundles, return_when=FIRST_EXCEPTION)
+            done, busy = wait(bundles, timeout=0)
+            while busy and not any(bundle.exception() for bundle in done):
+                # Ctrl-C does not end a wait without a limit on Windows, nor once polars has been imported.
+                done, busy = wait(bundles, timeout=0.2, return_when=FIRST_EXCEPTION)
         except KeyboardInterrupt:
             # An element can take minutes, so this does not wait. Its files appear whole, and serve the next try.
             self._begin_no_more_elements()
