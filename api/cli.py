@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from keymatch.commands import COMMANDS
-from keymatch.commands.command import Command, add_options
+from keymatch.commands.command import Command, OneInput, add_options
 from keymatch.progress import progress_shown
 from keymatch.schemas.errors import KeymatchError, UsageError
 from keymatch.settings_file import apply_settings_file
@@ -50,7 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
         if command.is_job:
             options.add_argument("-o", "--output", metavar="OUT", help="folder for the result (required)")
             options.add_argument("--overwrite", action="store_true", help="replace a result that is there already")
-        options.add_argument("--settings", metavar="FILE", help="TOML file of settings; the command line wins")
+        options.add_argument(
+            "--settings", action=OneInput, metavar="FILE", help="TOML file of settings; the command line wins"
+        )
         options.add_argument("-q", "--quiet", action="store_true", help="print no progress and no summary")
         options.add_argument("--json", action="store_true", help="print the outcome as JSON")
         for group in command.settings:

@@ -1,13 +1,11 @@
 """Which files a file name, folder or glob stands for."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from apache_beam.io.filesystem import FileSystem
-from apache_beam.io.filesystems import FileSystems
 
 from keymatch.formats.opening import NOT_A_FILE
 from keymatch.formats.records import UNOPENED
@@ -47,12 +45,12 @@ class File:
     is_packed: bool
 
     @classmethod
-    def of(cls, path: str, size: int, modified: float, below: str) -> "File":
+    def of(cls, path: str, size: int, modified: float, is_packed: bool, below: str) -> "File":
         found = _EXTENSION.search(below)
         if not found:
-            return cls(path, size, modified, printable(below), None, False)
+            return cls(path, size, modified, printable(below), None, is_packed)
         name = printable(below[: found.start()])
-        return cls(path, size, modified, name, _FORMATS[found[1].lower()], bool(found["packed"]))
+        return cls(path, size, modified, name, _FORMATS[found[1].lower()], is_packed or bool(found["packed"]))
 
     @property
     def is_table(self) -> bool:
@@ -68,7 +66,7 @@ def find_files(location: str) -> list[File]:
     """In order of path. A name that exists is taken literally, even if it looks like a glob."""
     location = files.absolute(location)
     if os.path.isfile(location) if files.is_local(location) else _is_object(location):
-        return [File.of(*_described(location), os.path.basename(location))]
+        return [File.of(*_entry(location), os.path.basename(location))]
     if files.is_local(location) and os.path.exists(location) and not os.path.isdir(location):
         raise InputError(f"{location}: {NOT_A_FILE}")
     found = _below(location)
@@ -82,19 +80,14 @@ def find_files(location: str) -> list[File]:
 
 
 def _is_object(location: str) -> bool:
-    """A bucket is not, and on HDFS a folder exists too."""
-    return location.count("/") > 2 and FileSystems.exists(location) and not _below(location)
+    return files.exists(location) and not _below(location)
 
 
-def _described(path: str) -> tuple[str, int, float]:
-    if files.is_local(path):
-        try:
-            status = os.stat(path)
-        except OSError:  # A broken link, or a file that has gone or is out of reach: reading it says which.
-            return path, 0, 0.0
-        return path, status.st_size, status.st_mtime
-    (file,) = FileSystems.match([glob.escape(path)])[0].metadata_list
-    return path, file.size_in_bytes, file.last_updated_in_seconds
+def _entry(path: str) -> files.Entry:
+    try:
+        return files.entry(path)
+    except (FileNotFoundError, PermissionError):  # It has gone, or is out of reach: reading it says which.
+        return files.Entry(path, 0, 0.0)
 
 
 def _below(folder: str, pattern: str = "**") -> list[File]:
@@ -102,7 +95,7 @@ def _below(folder: str, pattern: str = "**") -> list[File]:
     pattern = pattern.replace(os.sep, "/")
     matches = re.compile(FileSystem.translate_pattern(pattern).replace(".*/", "(?:.*/)?").removesuffix(r"\Z") + "(/|$)")
     start = len(folder.rstrip("/")) + 1
-    listed = {path[start:].replace(os.sep, "/"): (path, size, time) for path, size, time in _list(folder, pattern)}
+    listed = {entry.path[start:].replace(os.sep, "/"): entry for entry in _list(folder, pattern)}
     ours = set()
     for below in listed:
         if part := _OUTPUT_PART.fullmatch(below):
@@ -114,11 +107,9 @@ def _below(folder: str, pattern: str = "**") -> list[File]:
     ]
 
 
-def _list(folder: str, pattern: str) -> Iterator[tuple[str, int, float]]:
+def _list(folder: str, pattern: str) -> Iterator[files.Entry]:
     if not files.is_local(folder):
-        for file in FileSystems.match([f"{glob.escape(folder)}/**"])[0].metadata_list:
-            if not file.path.endswith("/"):
-                yield file.path, file.size_in_bytes, file.last_updated_in_seconds
+        yield from (entry for entry in files.list_entries(folder) if not entry.path.endswith("/"))
         return
     # Beam's own listing would enter every hidden folder, among them the workspace that this job is writing to.
     first_step = re.compile(FileSystem.translate_pattern(re.sub(r"\*\*.*", "*", pattern.split("/")[0])))
@@ -132,7 +123,7 @@ def _list(folder: str, pattern: str) -> Iterator[tuple[str, int, float]]:
             and (parent != folder or first_step.match(name))
             and os.path.realpath(os.path.join(parent, name)) not in seen
         ]
-        yield from (_described(os.path.join(parent, name)) for name in names if not name.startswith("."))
+        yield from (_entry(os.path.join(parent, name)) for name in names if not name.startswith("."))
 
 
 def _unless_missing(error: OSError) -> None:

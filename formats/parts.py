@@ -32,5 +32,5 @@ def records(file: File, columns: Mapping[str, Any], positions: Any, problems: An
 
 def place(source: str, position: int | None) -> str:
     """A record's place, for a message."""
-    kind = File.of(source, 0, 0, source)
+    kind = File.of(source, 0, 0, False, source)
     return f"{source}:{position}" if position and (kind.is_table or position > 1) else source

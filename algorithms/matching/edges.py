@@ -105,7 +105,7 @@ def score_pairs(
     abstracts: tuple[ContentTokens, Array],
     background: Background,
 ) -> tuple[Edges, Array]:
-    """The edges, and each one's `Overlap.shared`. The candidates are sorted by document.
+    """The edges, and each one's `Overlap.shared`. The candidates are sorted by their documents' rows.
 
     Texts and concepts come with each candidate's row in them.
     """

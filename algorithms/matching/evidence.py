@@ -116,7 +116,8 @@ def term_likelihoods(content: ContentTokens, log_frequencies: Array) -> Array:
 
 
 def weigh_evidence(content: ContentTokens, abstracts: ContentTokens, background: Background, pairs: Pairs) -> Array:
-    """EVIDENCE for pairs of rows, in which each document's come together."""
+    """EVIDENCE for pairs of rows, which come sorted by document."""
+    assert (np.diff(pairs[0]) >= 0).all()  # The kernel's tables are never cleared.
     bags, log_frequencies = content.bags, background.of_stems(content.stem_keys).log_frequencies
     evidence = np.zeros(len(pairs[0]), EVIDENCE)
     keys = bags.keys if len(bags.keys) else np.zeros(1, np.uint64)

@@ -39,9 +39,9 @@ class Changes:
     is_settled: tuple[Array, ...]  # has a sure link
 
     @classmethod
-    def since(cls, earlier: Snapshot, links: pa.Table, id_indexes: IdIndexes, constraints: Constraints) -> "Changes":
+    def since(cls, earlier: Snapshot, links: pa.Table, id_indexes: IdIndexes, scope: Scope) -> "Changes":
+        """`scope` has the items that are searched now, less the documents whose edges have not been kept."""
         numbers, is_old, ends = [], [], []
-        scope = first_scope(id_indexes, constraints)
         for side, before, now, is_searched in zip(SIDES, earlier.sides, id_indexes, scope.sides, strict=True):
             found = exact_places(before["id"], now.ids)
             holds = np.append(is_searched, False)[found] & np.asarray(before["were_searched"])

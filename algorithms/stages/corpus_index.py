@@ -10,8 +10,9 @@ from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.constraints import Constraints, resolve_constraints
 from keymatch.algorithms.matching.id_index import SIDES, IdIndex, IdIndexes, searched_texts
+from keymatch.algorithms.matching.scope import first_scope
 from keymatch.algorithms.matching.updates import Changes, Snapshot
-from keymatch.algorithms.stages.batches import TokenizedBatch
+from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
 from keymatch.algorithms.stages.corpus import SideTable, rejects_of
 from keymatch.algorithms.stages.frequencies import IN_ABSTRACTS, FrequencyShard, frequencies_of
 from keymatch.algorithms.stages.results import Bulk, Output, PerProcess, Staged, of_kind
@@ -84,13 +85,18 @@ def index_corpus(results: Sequence[Staged], many_abstracts: bool, is_audit: bool
         rejects_of(sources) if is_audit else None,
         is_growing=bool(stored_links),
     )
-    snapshot = next((items.snapshot for items in of_kind(results, StoredItems)), None)
+    changes = None
+    for items in of_kind(results, StoredItems):
+        scope = first_scope(id_indexes, constraints)
+        for batch in batches["document"]:
+            scope.document[by_batch[batch.key]] &= isinstance(batch, DocumentBatch)
+        changes = Bulk(Changes.since(items.snapshot.get(), links, id_indexes, scope))
     return CorpusIndex(
         id_indexes=Bulk(id_indexes),
         numbering=Bulk(Numbering(by_batch, (id_indexes[0].groups, id_indexes[1].groups), *abstracts[1:])),
         constraints=Bulk(constraints),
         unchecked=None if unchecked is None else Bulk(unchecked),
-        changes=Bulk(Changes.since(snapshot.get(), links, id_indexes, constraints)) if snapshot else None,
+        changes=changes,
         abstracts=Bulk(batches["abstract"]),
         frequencies=Bulk(of_kind(results, FrequencyShard)),
         texts=searched_texts(id_indexes),

@@ -136,6 +136,8 @@ class BatchSearch:
 
     def _score(self, candidates: Candidates, *abstracts: tuple[Array, ContentTokens]) -> tuple[Edges, pa.Array]:
         rows = _places(candidates.documents, self._numbers)
+        order = np.argsort(rows, kind="stable")
+        candidates, rows = candidates.take(order), rows[order]
         if self._search.reach.every_term:
             taken, tokens = self._rows, self._searched_tokens
         else:

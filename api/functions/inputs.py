@@ -13,7 +13,7 @@ from keymatch.formats.columns import Wanted, choose
 from keymatch.formats.records import UnreadableError, array_of
 from keymatch.schemas.errors import InputError, UsageError
 
-_PATH_LIKE = re.compile(r"(s3|gs|hdfs|azfs)://.*|\S*\.(parquet|jsonl?|[ct]sv|xlsx|txt|pdf|xml)(\.\w{2,3})?", re.I)
+_PATH_LIKE = re.compile(r"(s3|gs|azfs)://.*|\S*\.(parquet|jsonl?|[ct]sv|xlsx|txt|pdf|xml)(\.\w{2,3})?", re.I)
 _LONGEST_PATH = 1024
 
 

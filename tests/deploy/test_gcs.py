@@ -165,6 +165,8 @@ def test_a_missing_permission_is_one_line(bucket, capsys):
 def test_match_with_every_file_there_equals_a_local_run(bucket, tmp_path):
     expected = tables_of_local_run(MATCH, tmp_path)
     bucket.objects.update({name: (EXAMPLES / name).read_bytes() for name in ("documents.jsonl", "abstracts.jsonl")})
+    bucket.objects["documents.jsonl"] = gzip.compress(bucket.objects["documents.jsonl"])
+    bucket.packed.add("documents.jsonl")
     arguments = ["match", "gs://papers/documents.jsonl", "gs://papers/abstracts.jsonl", "--no_auth"]
     assert tables_of_local_run(arguments, "gs://papers/out") == expected
     assert not [name for name in bucket.objects if "keymatch-work" in name]
