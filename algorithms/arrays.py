@@ -13,7 +13,7 @@ from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, unsign
 Array = npt.NDArray[Any]
 
 # Kernels read up to this many bytes past the end of a word.
-_PADDING = 16
+_PADDING = 40
 
 
 def offsets_of(lengths: Array) -> Array:

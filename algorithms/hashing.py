@@ -107,11 +107,24 @@ def _slot_of(slots: Array, key: np.uint64) -> np.uint64:
     return slot
 
 
+@kernel
+def number_of(slots: Array, key: np.uint64) -> int:
+    """`KeyIndex.find` for one key, from the index's `slots`."""
+    slot = _slot_of(slots, key)
+    return signed(slots[slot + unsigned(1)]) - (slots[slot] == 0)
+
+
+@kernel
+def expect(slots: Array, key: np.uint64) -> None:
+    """Starts loading what a look-up of the key will need."""
+    prefetch(slots, _home(slots, key))
+
+
 class KeyIndex:
     """Numbers distinct keys in the order in which they are first seen."""
 
     def __init__(self, expected: int = 0) -> None:
-        self._slots = _slots_for(expected)
+        self.slots = _slots_for(expected)
         self.size = 0
 
     @classmethod
@@ -126,17 +139,17 @@ class KeyIndex:
         numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
         done, known = 0, self.size
         while True:
-            done, self.size = _add(self._slots, keys, done, self.size, known, numbers, firsts)
+            done, self.size = _add(self.slots, keys, done, self.size, known, numbers, firsts)
             if done == len(keys):
                 return numbers, firsts[: self.size - known]
             larger = _slots_for(4 * self.size)
-            _move(self._slots, larger)
-            self._slots = larger
+            _move(self.slots, larger)
+            self.slots = larger
 
     def find(self, keys: Array) -> Array:
         """Each key's number, or -1."""
         numbers = np.empty(len(keys), np.int32)
-        _find(self._slots, read_only(keys), numbers)
+        _find(self.slots, read_only(keys), numbers)
         return numbers
 
 
@@ -145,7 +158,7 @@ def _add(
     slots: Array, keys: Array, start: int, size: int, known: int, numbers: Array, firsts: Array
 ) -> tuple[Any, int]:
     for position in range(unsigned(start), unsigned(len(keys))):
-        prefetch(slots, _home(slots, keys[unsigned(min(signed(position) + _LOOK_AHEAD, len(keys) - 1))]))
+        expect(slots, keys[unsigned(min(signed(position) + _LOOK_AHEAD, len(keys) - 1))])
         slot = _slot_of(slots, keys[position])
         if slots[slot] == 0:
             if 4 * size >= len(slots):
@@ -168,6 +181,5 @@ def _move(slots: Array, larger: Array) -> None:
 @kernel
 def _find(slots: Array, keys: Array, numbers: Array) -> None:
     for position in range(len(keys)):
-        prefetch(slots, _home(slots, keys[unsigned(min(position + _LOOK_AHEAD, len(keys) - 1))]))
-        slot = _slot_of(slots, keys[position])
-        numbers[position] = signed(slots[slot + unsigned(1)]) - (slots[slot] == 0)
+        expect(slots, keys[unsigned(min(position + _LOOK_AHEAD, len(keys) - 1))])
+        numbers[position] = number_of(slots, keys[position])

@@ -1,4 +1,4 @@
-"""The one way in which kernels are compiled, and two machine operations that numba lacks."""
+"""The one way in which kernels are compiled, and a few machine operations that numba lacks."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -62,3 +62,28 @@ def prefetch(typing_context: Any, array: Any, position: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64), generate
+
+
+@intrinsic
+def bytes_between(typing_context: Any, data: Any, position: Any, lowest: Any, highest: Any) -> Any:
+    """A bit for each of the 32 bytes from `data[position]` on, set if it lies in the range; in a few instructions."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 32)
+        values = builder.load(
+            builder.bitcast(_address(context, builder, signature, arguments), vector.as_pointer()), align=1
+        )
+        low, high = (vector([bound.literal_value] * 32) for bound in (lowest, highest))
+        flags = builder.icmp_unsigned("<=", builder.sub(values, low), builder.sub(high, low))
+        return builder.zext(builder.bitcast(flags, ir.IntType(32)), ir.IntType(64))
+
+    is_constant = isinstance(lowest, types.IntegerLiteral) and isinstance(highest, types.IntegerLiteral)
+    return (types.int64(data, types.int64, lowest, highest), generate) if is_constant else None
+
+
+@intrinsic
+def trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), generate

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 import json
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,7 +15,7 @@ import xxhash
 from keymatch.algorithms.arrays import Array, one_chunk, read_only
 from keymatch.algorithms.stages.results import Bulk, Staged
 
-ALIGNMENT = 64
+_ALIGNMENT = 64
 _PROSE_BYTES = 200  # per row. Other tables would gain too little from compression.
 _FEW = 4096
 
@@ -34,71 +35,86 @@ def digest(*values: Any) -> str:
 def encode(value: Any, with_outputs: bool = True) -> list[memoryview]:
     """Pieces to write end to end."""
     buffers: list[memoryview] = []
-
-    def add(data: Any) -> int:
-        buffers.append(memoryview(data).cast("B") if len(data) else memoryview(b""))
-        return len(buffers) - 1
-
-    def tree(value: Any) -> Any:
-        match value:
-            case None | str() | int() | float():
-                return value
-            case np.generic():
-                return value.item()
-            case np.ndarray():
-                kind = repr(np.lib.format.dtype_to_descr(value.dtype))
-                return ["array", kind, len(value), *(add(part.view(np.uint8)) for part in _packed(value))]
-            case pa.Table():
-                return ["table", add(_serialized(value))]
-            case pa.Array():
-                return ["column", add(_serialized(pa.table({"": value})))]
-            case Bulk():
-                return ["bulk", value.is_message, tree(value.source)]
-            case Mapping():
-                return ["dict", *([tree(key), tree(item)] for key, item in value.items())]
-            case list() | tuple():
-                return ["list" if isinstance(value, list) else "tuple", *map(tree, value)]
-        names = [field.name for field in dataclasses.fields(value) if with_outputs or field.compare]
-        fields = {name: tree(getattr(value, name)) for name in names}
-        return ["object", type(value).__module__, type(value).__name__, fields]
-
-    head = json.dumps([tree(value), [len(buffer) for buffer in buffers]]).encode()
+    head = json.dumps([_tree(value, buffers, with_outputs), [len(buffer) for buffer in buffers]]).encode()
     pieces = [memoryview(len(head).to_bytes(8, "little") + head), *buffers]
-    return [one for piece in pieces for one in (piece, memoryview(bytes(-len(piece) % ALIGNMENT)))]
+    return [one for piece in pieces for one in (piece, memoryview(bytes(-len(piece) % _ALIGNMENT)))]
 
 
 def decode(data: pa.Buffer) -> Any:
     """Arrays are read-only, and most are views of `data`."""
     end = 8 + int.from_bytes(data[:8], "little")
-    root, sizes = json.loads(data[8:end].to_pybytes())
+    tree, sizes = json.loads(data[8:end].to_pybytes())
     buffers = []
     for size in sizes:
-        start = end + -end % ALIGNMENT
+        start = end + -end % _ALIGNMENT
         buffers.append(data[start : (end := start + size)])
+    return _value(tree, buffers)
 
-    def value(tree: Any) -> Any:
-        match tree:
-            case ["array", kind, length, *parts]:
-                dtype = np.lib.format.descr_to_dtype(ast.literal_eval(kind))
-                return read_only(_unpacked(dtype, length, *(buffers[part] for part in parts)))
-            case ["table", part]:
-                return pa.ipc.open_stream(buffers[part], options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
-            case ["column", part]:
-                return one_chunk(value(["table", part])[0])
-            case ["bulk", is_message, source]:
-                return Bulk(None, is_message, value(source))
-            case ["dict", *items]:
-                return {value(key): value(item) for key, item in items}
-            case ["list" | "tuple" as kind, *items]:
-                return (list if kind == "list" else tuple)(map(value, items))
-            case ["object", module, name, fields]:
-                kind = getattr(sys.modules[module], name)
-                if not dataclasses.is_dataclass(kind) or not (module.startswith("keymatch.") or Staged in kind.__mro__):  # type: ignore[union-attr]
-                    raise TypeError(f"{module}.{name} is no result of a stage")
-                return kind(**{field: value(item) for field, item in fields.items()})  # type: ignore[operator]
-        return tree
 
-    return value(root)
+def _tree(value: Any, buffers: list[memoryview], with_outputs: bool) -> Any:
+    def add(data: Any) -> int:
+        buffers.append(memoryview(data).cast("B") if len(data) else memoryview(b""))
+        return len(buffers) - 1
+
+    tree = functools.partial(_tree, buffers=buffers, with_outputs=with_outputs)
+    match value:
+        case None | str() | int() | float():
+            return value
+        case np.generic():
+            return value.item()
+        case np.ndarray():
+            kind = repr(np.lib.format.dtype_to_descr(value.dtype))
+            return ["array", kind, len(value), *(add(part.view(np.uint8)) for part in _packed(value))]
+        case pa.Table():
+            return ["table", add(_serialized(value))]
+        case pa.Array():
+            return ["column", add(_serialized(pa.table({"": value})))]
+        case Bulk():
+            return ["bulk", value.is_message, tree(value.source)]
+        case Mapping():
+            return ["dict", *([tree(key), tree(item)] for key, item in value.items())]
+        case list() | tuple():
+            return ["list" if isinstance(value, list) else "tuple", *map(tree, value)]
+    names = [field.name for field in dataclasses.fields(value) if with_outputs or field.compare]
+    return [
+        "object",
+        type(value).__module__,
+        type(value).__name__,
+        {name: tree(getattr(value, name)) for name in names},
+    ]
+
+
+def _value(tree: Any, buffers: list[pa.Buffer]) -> Any:
+    value = functools.partial(_value, buffers=buffers)
+    match tree:
+        case ["array", kind, length, *parts]:
+            return read_only(_unpacked(_dtype(kind), length, *(buffers[part] for part in parts)))
+        case ["table", part]:
+            return pa.ipc.open_stream(buffers[part], options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+        case ["column", part]:
+            return one_chunk(value(["table", part])[0])
+        case ["bulk", is_message, source]:
+            return Bulk(None, is_message, value(source))
+        case ["dict", *items]:
+            return {value(key): value(item) for key, item in items}
+        case ["list" | "tuple" as kind, *items]:
+            return (list if kind == "list" else tuple)(map(value, items))
+        case ["object", module, name, fields]:
+            return _class(module, name)(**{field: value(item) for field, item in fields.items()})
+    return tree
+
+
+@functools.cache
+def _dtype(description: str) -> np.dtype:
+    return np.lib.format.descr_to_dtype(ast.literal_eval(description))
+
+
+def _class(module: str, name: str) -> type:
+    kind = getattr(sys.modules[module], name)
+    is_class = isinstance(kind, type) and dataclasses.is_dataclass(kind)
+    if not is_class or not (module.startswith("keymatch.") or issubclass(kind, Staged)):
+        raise TypeError(f"{module}.{name} is no result of a stage")
+    return kind
 
 
 def bulks_in(value: Any) -> Iterator[Bulk[Any]]:

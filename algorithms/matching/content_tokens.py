@@ -43,13 +43,14 @@ class ContentTokens:
     def of(cls, tokens: Tokens, longest: int = 2) -> tuple["ContentTokens", Spans]:
         room, vocabulary = len(tokens.words) + 1, tokens.vocabulary
         offsets = np.zeros(len(tokens) + 1, np.int64)
-        kept = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.bool_)
-        found = tokens.offsets, tokens.words, tokens.starts, tokens.breaks
-        _keep_content(found, vocabulary.kinds != STOP, offsets, kept)
+        kept = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.uint8)
+        found = tokens.offsets, tokens.words, tokens.starts, tokens.breaks.view(np.uint8)
+        _keep_content(found, -(vocabulary.kinds != STOP).astype(np.int8), offsets, kept)
         words, steps, joined = (array[: offsets[-1]] for array in kept)
         firsts, stems = vocabulary.first_tokens, vocabulary.stems(np.arange(len(vocabulary.kinds)))
         spans = Spans(steps, np.minimum(tokens.ends[firsts] - tokens.starts[firsts], OVERLONG).astype(np.uint8))
-        return cls(offsets, words, joined, vocabulary.stem_keys, vocabulary.kinds == NUMBER, stems, longest), spans
+        is_number = vocabulary.kinds == NUMBER
+        return cls(offsets, words, joined.view(np.bool_), vocabulary.stem_keys, is_number, stems, longest), spans
 
     @classmethod
     def concatenate(cls, parts: Sequence["ContentTokens"]) -> "ContentTokens":
@@ -140,18 +141,20 @@ class TermBags:
 
 
 @kernel
-def _keep_content(tokens: tuple[Array, ...], is_content: Array, offsets: Array, kept: tuple[Array, ...]) -> None:
+def _keep_content(tokens: tuple[Array, ...], content_masks: Array, offsets: Array, kept: tuple[Array, ...]) -> None:
     token_offsets, token_words, token_starts, breaks = tokens
     words, steps, joined = kept
-    size, broken, previous = unsigned(0), True, 0
+    size, broken, previous = unsigned(0), 1, 0
     for text in range(len(offsets) - 1):
         for token in range(unsigned(token_offsets[text]), unsigned(token_offsets[text + 1])):
+            word, step = token_words[token], token_starts[token] - previous
             broken |= breaks[token]
-            words[size], steps[size], joined[size] = token_words[token], token_starts[token] - previous, not broken
-            is_kept = is_content[unsigned(token_words[token])]
-            size += unsigned(is_kept)
-            previous = token_starts[token] if is_kept else previous
-            broken &= not is_kept
+            words[size], steps[size], joined[size] = word, step, broken ^ 1
+            # All ones for a content word. Masks, as no processor could guess a branch here.
+            kept_mask = content_masks[unsigned(word)]
+            size += unsigned(kept_mask & 1)
+            previous += step & kept_mask
+            broken &= ~kept_mask
         offsets[text + 1] = size
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.content_tokens import ContentTokens
-from keymatch.algorithms.matching.evidence import EVIDENCE, weigh_evidence
+from keymatch.algorithms.matching.evidence import EVIDENCE
 from keymatch.algorithms.matching.graph import pair_codes
 from keymatch.algorithms.matching.key_concepts import KeyConcepts
 from keymatch.algorithms.matching.overlap import measure_overlap
+from keymatch.algorithms.matching.weighing import weigh_evidence
 from keymatch.algorithms.threads import in_threads
 from keymatch.algorithms.top_k import top_per_item
 

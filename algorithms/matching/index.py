@@ -6,7 +6,7 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, read_only
 from keymatch.algorithms.kernels import kernel, prefetch, signed, unsigned
-from keymatch.algorithms.top_k import offer, sort_heap
+from keymatch.algorithms.top_k import NO_ENTRY, numbers_in, offer, positive_scores_in, sort_heap
 
 POSTING = np.dtype([("key", np.uint64), ("text", np.int32), ("weight", np.float32)])
 _LOOK_AHEAD = 12
@@ -24,7 +24,7 @@ class InvertedIndex:
 
     def __init__(self, parts: Sequence[Array]) -> None:
         total = sum(map(len, parts))
-        bits = max(total.bit_length() - 2, 1)
+        bits = max(total.bit_length() - 1, 1)
         self._shift, ends = unsigned(64 - bits), np.zeros((1 << bits) + 2, np.uint32)
         self._postings = np.empty(total, POSTING)
         for part in parts:
@@ -49,7 +49,7 @@ class InvertedIndex:
         and one for each text's number.
         """
         room, texts = 2 * (len(offsets) - 1) * limit, len(groups[1])
-        best = np.zeros(room, np.int32), np.zeros(room, np.float32)
+        best = np.full(room, NO_ENTRY)
         _search(
             (read_only(offsets), read_only(keys), *self._buckets(keys), weights.astype(np.float32)),
             self._postings,
@@ -58,8 +58,8 @@ class InvertedIndex:
             limit,
             best,
         )
-        found = np.flatnonzero(best[1])
-        return found // (2 * limit), best[0][found], best[1][found]
+        found = np.flatnonzero(best != NO_ENTRY)
+        return found // (2 * limit), numbers_in(best[found]), positive_scores_in(best[found])
 
     def _buckets(self, keys: Array) -> tuple[Array, Array]:
         buckets = (keys >> self._shift).view(np.int64)
@@ -101,7 +101,7 @@ def _search(
     groups: tuple[Array, Array],
     scratch: tuple[Array, Array],
     limit: int,
-    best: tuple[Array, Array],
+    best: Array,
 ) -> None:
     offsets, keys, starts, ends, weights = queries
     sums, touched = scratch
@@ -122,7 +122,7 @@ def _search(
             score, sums[unsigned(text)] = sums[unsigned(text)], 0
             if groups[0][query] != groups[1][unsigned(text)]:
                 outside = offer(best, other, outside, limit, text, score)
-            elif inside < limit or score >= best[1][unsigned(own)]:
+            else:
                 inside = offer(best, own, inside, limit, text, score)
         sort_heap(best, own, inside)
         sort_heap(best, other, outside)

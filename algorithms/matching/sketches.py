@@ -1,7 +1,5 @@
 """Small stand-ins for words and texts, which tell how alike two are without reading either."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,29 +43,25 @@ def _hash_grams(data: Array, offsets: Array, grams: Array) -> None:
 
 @kernel
 def closest_word(
-    grams: Array, by_gram: Array, held: Array, own: np.uint64, firsts: Array, words: Any
-) -> tuple[np.uint64, float]:
+    grams: Array, held: Array, own: np.uint64, firsts: Array, words: Array, word_grams: Array
+) -> tuple[np.uint64, np.float32]:
     """The document's term that shares the most `grams`, and how alike the two are spelt, from 0 to 1.
 
-    `by_gram` holds terms plus one; those up to `own` are of earlier documents. `held` is scratch space.
+    `held` has each gram's term, plus one; those up to `own` are of earlier documents.
     """
-    best, most, count = unsigned(0), 0, 0
-    for place in range(unsigned(GRAMS)):
-        held[place] = by_gram[grams[place]] * (grams[place] != 0)
-        count += grams[place] != 0
+    best, most, count, length = unsigned(0), 0, 0, 0
     for one in range(unsigned(GRAMS)):
         shared = 0
         for other in range(unsigned(GRAMS)):
             shared += held[other] == held[one]
         shared *= held[one] > own
         best, most = (unsigned(held[one]) - unsigned(1) if shared > most else best), max(shared, most)
-    # A single 4-gram is shared by chance.
+        count += grams[one] != 0
     if most < 2:
-        return best, 0.0
-    length = 0
-    for gram in words.grams[unsigned(words.words[unsigned(firsts[best])])]:
+        return best, np.float32(0)
+    for gram in word_grams[unsigned(words[unsigned(firsts[best])])]:
         length += gram != 0
-    return best, min(most / np.sqrt(count * length), 1.0) * min(most / 3, 1.0) ** 2
+    return best, np.float32(min(most / np.sqrt(count * length), 1.0) * min(most / 3, 1.0) ** 2)
 
 
 def sketch_texts(offsets: Array, words: Array, stem_keys: Array) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from keymatch.algorithms.stages.frequencies import IN_ABSTRACTS
 from keymatch.algorithms.stages.results import Bulk, Staged, of_kind
 
 # At the peak of building the index, and of joining the abstracts' tokens.
-_BYTES_PER_POSTING, _BYTES_PER_WORD = 36, 12
+_BYTES_PER_POSTING, _BYTES_PER_WORD = 37, 12
 
 
 @dataclass(frozen=True)

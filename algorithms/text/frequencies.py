@@ -72,6 +72,10 @@ class Frequencies:
         """The documents that have each term; 0 for one that the table lacks."""
         return self._counts[0].take(self._index.find(keys))
 
+    def for_kernels(self) -> tuple[Array, Array]:
+        """The slots for `number_of`, and the document frequency at each number."""
+        return self._index.slots, self._counts[0]
+
     def look_up(self, keys: Array) -> tuple[Array, Array]:
         """Each term's document frequency, and its occurrences."""
         numbers = self._index.find(keys)

@@ -11,7 +11,7 @@ import unicodedata
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, Utf8
-from keymatch.algorithms.kernels import kernel, signed, unsigned
+from keymatch.algorithms.kernels import bytes_between, kernel, signed, trailing_zeros, unsigned
 
 # Character classes. The first two double as the state "inside a word", which keeps the main loop free of branches.
 SPACE, LETTER, DIGIT, CAPITAL, NEWLINE, HYPHEN, SOFT_HYPHEN, APOSTROPHE, AMPERSAND, DECIMAL, SIGN, PUNCTUATION = range(
@@ -81,6 +81,19 @@ def _scan(
         inside = 0
         breaks[count >> 1] = True
         while position < stop:
+            if data[unsigned(position)] < 0x80:
+                letters, marks, size = _plain_run(data, position)
+                size, before = min(size, stop - position), letters << 1 | inside
+                changes = letters ^ before
+                events = (changes | marks) & ((1 << size) - 1)
+                while events:
+                    step = trailing_zeros(events)
+                    edges[unsigned(count)] = position + step
+                    count, events = count + (changes >> step & 1), events & (events - 1)
+                    breaks[unsigned(count >> 1)] |= marks >> step & 1
+                inside, position = before >> size & 1, position + size
+                if size == 32 or position == stop:
+                    continue
             state, after, is_break = signed(byte_classes[data[unsigned(position)]]), position + 1, False
             if state > LETTER:
                 kind, after = _read(data, position, stop, classes)
@@ -99,6 +112,19 @@ def _scan(
         edges[count] = stop
         count += inside
         offsets[text + 1] = count >> 1
+
+
+@kernel
+def _plain_run(data: Array, position: int) -> tuple[int, int, int]:
+    """Of the next 32 bytes, a bit for each ASCII letter or digit, a bit for each mark, and how many come before the
+    first that needs a closer look."""
+    letters = bytes_between(data, position, 0x61, 0x7A) | bytes_between(data, position, 0x41, 0x5A)
+    letters |= bytes_between(data, position, 0x30, 0x39)
+    may_join = bytes_between(data, position, 0x23, 0x23) | bytes_between(data, position, 0x26, 0x27)  # # & '
+    may_join |= bytes_between(data, position, 0x2B, 0x2B) | bytes_between(data, position, 0x2D, 0x2D)  # + -
+    may_join |= bytes_between(data, position, 0x2C, 0x2E) & bytes_between(data, position + 1, 0x30, 0x39)  # ,0 .0
+    size = trailing_zeros(~bytes_between(data, position, 0x20, 0x7E) | may_join)
+    return letters, bytes_between(data, position, 0x21, 0x7E) & ~letters, size
 
 
 @kernel

@@ -13,10 +13,10 @@ from synthetic import make_pairs
 from keymatch.algorithms.arrays import offsets_of
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.content_tokens import ContentTokens
-from keymatch.algorithms.matching.evidence import weigh_evidence
 from keymatch.algorithms.matching.index import InvertedIndex, postings_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
 from keymatch.algorithms.matching.overlap import measure_overlap
+from keymatch.algorithms.matching.weighing import weigh_evidence
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import phrase_keys
 from support import tokens_of
