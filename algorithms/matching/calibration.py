@@ -16,6 +16,7 @@ from keymatch.algorithms.matching.contenders import HOPELESS, Contenders, Judged
 from keymatch.algorithms.matching.context import NEEDED, context_of
 from keymatch.algorithms.matching.features import Columns, rows_of
 from keymatch.algorithms.matching.network import Network
+from keymatch.algorithms.threads import in_threads
 
 _EDGES_AT_ONCE = 1 << 13  # few enough for the processor's cache
 
@@ -49,16 +50,18 @@ def calibrate(edges: JudgedEdges, complete: bool, model: Model | None = None) ->
 
 def first_opinions(contenders: Contenders, network: Network) -> list[Columns]:
     """The NEEDED columns of the contenders, and those of the decoys."""
-    opinions = []
-    for of_decoys, size in ((False, len(contenders.edges)), (True, len(contenders.decoys))):
-        describe = contenders.features(of_decoys)
-        opinions.append({name: np.empty(size, np.float32) for name in NEEDED})
+
+    def opinions(of_decoys: bool) -> Columns:
+        describe, size = contenders.features(of_decoys), len(contenders.decoys if of_decoys else contenders.edges)
+        needed = {name: np.empty(size, np.float32) for name in NEEDED}
         for part in _parts(size):
             columns = describe(part)
             columns["odds"] = network(columns)
-            for name, column in opinions[-1].items():
+            for name, column in needed.items():
                 column[part] = columns[name]
-    return opinions
+        return needed
+
+    return in_threads(opinions, (False, True), len(contenders.edges))
 
 
 def _parts(size: int) -> list[slice]:

@@ -1,5 +1,7 @@
 """An edge as the second network sees it: where it stands between the decoys and the likely links around it."""
 
+import functools
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from keymatch.algorithms.matching.features import Columns
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.matching.neighbourhoods import Sample
 from keymatch.algorithms.matching.shares import Shares, estimate_shares
+from keymatch.algorithms.threads import in_threads
 
 _LARGEST_ODDS = np.float32(15)  # in logs, as an input
 # What is compared with the neighbourhood, and its usual variance, for neighbourhoods that are too small to tell.
@@ -46,7 +49,13 @@ def context_of(contenders: Contenders, edges: Columns, decoys: Columns) -> Conte
     columns = {name: edges[name] for name in _PASSED_ON} | {"prior": prior}
     for side, rivals in zip(SIDES, graph.rivals(odds), strict=True):
         columns[f"{side}_rival_odds"] = np.append(edges["odds"], -_LARGEST_ODDS)[rivals]
-    columns |= _circumstances(contenders, shares, chances) | _comparisons(contenders, edges, decoys, chances)
+    parts = [
+        functools.partial(_against_decoys, contenders, edges, decoys),
+        functools.partial(_against_links, contenders, edges, chances),
+        functools.partial(_circumstances, contenders, shares, chances),
+    ]
+    for part in in_threads(operator.call, parts, len(graph)):
+        columns |= part
     return Context(columns, odds, prior)
 
 
@@ -70,22 +79,30 @@ def _circumstances(contenders: Contenders, shares: Shares, chances: Array) -> Co
     }
 
 
-def _comparisons(contenders: Contenders, edges: Columns, decoys: Columns, chances: Array) -> Columns:
-    """In standard deviations, shrunk towards 0 where there is little to compare with."""
-    neighbourhoods, lengths, columns = contenders.neighbourhoods, edges["abstract_words"], {}
-    documents, at_decoys = neighbourhoods.graph.documents, contenders.judged.graph.documents[contenders.decoys]
-    links, bests = (Sample(neighbourhoods, documents, own, lengths, lengths) for own in (chances, contenders.best_ends))
+def _against_links(contenders: Contenders, edges: Columns, chances: Array) -> Columns:
+    lengths, neighbourhoods = edges["abstract_words"], contenders.neighbourhoods
+    links = Sample(neighbourhoods, neighbourhoods.graph.documents, chances, lengths, lengths)
+    return _comparison("links", links, edges, edges)
+
+
+def _against_decoys(contenders: Contenders, edges: Columns, decoys: Columns) -> Columns:
+    lengths, neighbourhoods = edges["abstract_words"], contenders.neighbourhoods
+    at_decoys = contenders.judged.graph.documents[contenders.decoys]
     nulls = Sample(neighbourhoods, at_decoys, np.ones(len(at_decoys), np.float32), decoys["abstract_words"], lengths)
-    for kind, sample, observed in (("links", links, edges), ("decoys", nulls, decoys)):
-        columns[f"{kind}_trust"] = trust = sample.sizes / (sample.sizes + 3)
-        for (name, usual), (mean, variance) in zip(
-            _COMPARED.items(), sample.moments([observed[name] for name in _COMPARED]), strict=True
-        ):
-            scale = trust / np.sqrt(trust * variance + (1.2 - trust) * usual)
-            columns[f"{name}_against_{kind}"] = (edges[name] - mean) * scale
-            if name in ("odds", "idf_found"):
-                columns[f"{kind}_{name}"], columns[f"{kind}_{name}_spread"] = trust * mean, trust * np.sqrt(variance)
-            if sample is nulls:
-                # Next to 0 where no item has a partner, whatever the first network makes of this kind of text.
-                columns[f"{name}_of_best_against_decoys"] = (bests.means(edges[name]) - mean) * scale
+    bests = Sample(neighbourhoods, neighbourhoods.graph.documents, contenders.best_ends, lengths, lengths)
+    return _comparison("decoys", nulls, decoys, edges, bests)
+
+
+def _comparison(kind: str, sample: Sample, observed: Columns, edges: Columns, bests: Sample | None = None) -> Columns:
+    """In standard deviations, shrunk towards 0 where there is little to compare with."""
+    trust = sample.sizes / (sample.sizes + 3)
+    columns, moments = {f"{kind}_trust": trust}, sample.moments([observed[name] for name in _COMPARED])
+    for (name, usual), (mean, variance) in zip(_COMPARED.items(), moments, strict=True):
+        scale = trust / np.sqrt(trust * variance + (1.2 - trust) * usual)
+        columns[f"{name}_against_{kind}"] = (edges[name] - mean) * scale
+        if name in ("odds", "idf_found"):
+            columns[f"{kind}_{name}"], columns[f"{kind}_{name}_spread"] = trust * mean, trust * np.sqrt(variance)
+        if bests:
+            # Next to 0 where no item has a partner, whatever the first network makes of this kind of text.
+            columns[f"{name}_of_best_against_{kind}"] = (bests.means(edges[name]) - mean) * scale
     return columns

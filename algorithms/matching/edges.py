@@ -95,7 +95,7 @@ class Edges:
                 array.view(f"V{array.itemsize}").put(by_part[number], own.view(f"V{own.itemsize}"))
 
         by_part = np.split(places, np.cumsum([len(part) for part in parts]))
-        in_threads(place, range(len(parts)))
+        in_threads(place, range(len(parts)), len(order))
         return cls(*(array[:-1] for array in arrays)), order
 
 

@@ -18,6 +18,7 @@ from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.explanations import Explanations
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.id_index import IdIndexes
+from keymatch.algorithms.threads import in_threads
 from keymatch.schemas.settings.match import LinkSettings
 from keymatch.schemas.tables.match import SURE
 
@@ -47,7 +48,8 @@ def choose_matching(
     scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
     decisions = decide(contest, scores[contest.sources], settings, by_paper)
     explain = Explanations(edges, shared_concepts, contest, decisions, id_indexes)
-    tables = {"matches": explain.matches(), "unmatched": explain.unmatched(), "edges": explain.edges(scores)}
+    makers = {"matches": explain.matches, "edges": lambda: explain.edges(scores), "unmatched": explain.unmatched}
+    tables = dict(zip(makers, in_threads(lambda name: makers[name](), [*makers], len(edges)), strict=True))
     confidences = decisions.confidences[decisions.links]
     counts = {"matches": len(confidences), "sure_matches": int((confidences >= np.float32(SURE)).sum())}
     counts |= _counts(tables["unmatched"]["reason"], "unmatched_{}") | _counts(

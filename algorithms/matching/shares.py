@@ -4,6 +4,7 @@ Expectation-maximisation changes the shares alone, never the weight of any evide
 teach the model that true pairs are non-matches.
 """
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.neighbourhoods import Neighbourhoods, Sample
+from keymatch.algorithms.threads import in_threads
 
 _STEPS = 6
 
@@ -35,17 +37,21 @@ def estimate_shares(
 ) -> Shares:
     """`lengths` are the log lengths of each edge's texts; `chances_under` gives each edge's chance under a prior."""
     graph, sizes = neighbourhoods.graph, neighbourhoods.sizes
-    samples = [
-        Sample(neighbourhoods, graph.documents, parts, own, own)
-        for parts, own in zip(neighbourhoods.parts, lengths, strict=True)
-    ]
+    samples = in_threads(
+        lambda side: Sample(neighbourhoods, graph.documents, neighbourhoods.parts[side], lengths[side], lengths[side]),
+        range(2),
+        len(graph),
+    )
+
+    def estimate(chances: Array, side: int) -> Array:
+        (items, count), size = graph.sides()[side], sizes[side]
+        has_partner = np.minimum(np.bincount(items, chances, count), 1).astype(np.float32).take(items)
+        # As if the smaller side had one more item with a partner, and each side one more without.
+        more = np.minimum(*sizes) / size
+        return (np.clip(samples[side].means(has_partner), 0, 1) * size + more) / (size + 1 + more)
+
     shares = Shares(*np.full((2, len(graph)), 0.5, np.float32))
     for _ in range(_STEPS):
-        chances, estimates = chances_under(shares.prior(takes_many)), []
-        for (items, count), sample, size in zip(graph.sides(), samples, sizes, strict=True):
-            has_partner = np.minimum(np.bincount(items, chances, count), 1).astype(np.float32).take(items)
-            # As if the smaller side had one more item with a partner, and each side one more without.
-            more = np.minimum(*sizes) / size
-            estimates.append((np.clip(sample.means(has_partner), 0, 1) * size + more) / (size + 1 + more))
-        shares = Shares(*estimates)
+        chances = chances_under(shares.prior(takes_many))
+        shares = Shares(*in_threads(functools.partial(estimate, chances), range(2), len(graph)))
     return shares

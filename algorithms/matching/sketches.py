@@ -16,10 +16,14 @@ _WORD_EDGE = 1
 
 def letter_grams(stems: pa.Array) -> Array:
     """Hashes of each stem's first and last letter 4-grams, accents aside, then zeros. A compound shares its parts'."""
-    has_accents = pc.invert(pc.string_is_ascii(stems))
+    has_accents, letters = pc.invert(pc.string_is_ascii(stems)), _grams_of(stems)
     bare = pc.replace_substring_regex(pc.utf8_normalize(stems.filter(has_accents), "NFD"), r"[\x{300}-\x{36F}]", "")
-    data, offsets = bytes_of(pc.replace_with_mask(stems, has_accents, bare))
-    letters = np.zeros((len(stems), GRAMS), np.uint16)
+    letters[np.flatnonzero(has_accents)] = _grams_of(bare)
+    return letters
+
+
+def _grams_of(stems: pa.Array) -> Array:
+    (data, offsets), letters = bytes_of(stems), np.zeros((len(stems), GRAMS), np.uint16)
     _hash_grams(read_only(data), offsets, letters)
     return letters
 

@@ -87,7 +87,9 @@ def _weigh(
         if pair == 0 or document != pairs[0][pair - 1]:
             places = room.places[: width_for(2 * (documents.offsets[document + 1] - documents.offsets[document]))]
             entering, leaving = room.entering[: min(length, _LEAD)], room.leaving[: min(length, _LEAD)]
-            tables = _Tables(places, room.by_gram, room.by_own_gram, entering, leaving, room.stems, room.gains, room.in_window)
+            tables = _Tables(
+                places, room.by_gram, room.by_own_gram, entering, leaving, room.stems, room.gains, room.in_window
+            )
             norms = _enter_document(documents, words, document, tables)
         result["document_words"], result["log_population"] = length, documents.log_populations[document]
         terms, pair_count = _sort_terms(documents, document, tables.places, abstracts, pairs[1][pair], lists)

@@ -6,6 +6,7 @@ from html.entities import html5
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import bytes_of
 
@@ -68,10 +69,10 @@ def strip_all_markup(texts: pa.StringArray) -> pa.StringArray:
     rows = _rows_with_markup(texts)
     if not rows:
         return texts
-    order = np.arange(len(texts))
-    order[rows] = len(texts) + np.arange(len(rows))
     stripped = pa.array([strip_markup(text) for text in texts.take(rows).to_pylist()], pa.string())
-    return pa.concat_arrays([texts, stripped]).take(order)
+    is_stripped = np.zeros(len(texts), np.bool_)
+    is_stripped[rows] = True
+    return pc.replace_with_mask(texts, is_stripped, stripped)
 
 
 def _rows_with_markup(texts: pa.StringArray) -> list[int]:

@@ -17,6 +17,7 @@ from keymatch.algorithms.text.detection import detect
 from keymatch.algorithms.text.segmenting import normalize_japanese
 
 ELIDING = frozenset({"ca", "fr", "it"})
+_WORDS_AT_ONCE = 256  # The stemmer holds the GIL, which other threads need between their kernels.
 
 # fmt: off
 _SNOWBALL = {
@@ -117,7 +118,8 @@ def stem(words: list[str], language: str) -> list[str]:
         return normalize_japanese(words)
     if _SNOWBALL.get(language) not in Stemmer.algorithms():
         return words
-    return Stemmer.Stemmer(_SNOWBALL[language], 0).stemWords(words)
+    stemmer, starts = Stemmer.Stemmer(_SNOWBALL[language], 0), range(0, len(words), _WORDS_AT_ONCE)
+    return [stem for start in starts for stem in stemmer.stemWords(words[start : start + _WORDS_AT_ONCE])]
 
 
 def corpus_languages(codes: Iterable[str | None]) -> list[str]:

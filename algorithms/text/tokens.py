@@ -58,7 +58,7 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str], marks:
     codes = pa.array(languages, pa.string())
     keys = np.empty(len(starts), np.uint64)
     span_keys(utf8.data, starts, ends, offsets, string_keys(codes), keys)
-    words, firsts = KeyIndex(min(len(keys), 1 << 16)).add(keys)
+    words, firsts = KeyIndex(min(len(keys), 1 << 17)).add(keys)
     word_languages = codes.dictionary_encode().take(np.searchsorted(offsets, firsts, "right") - 1)
     entries = look_up(keys[firsts], word_languages, lambda new: utf8.slices(starts[firsts[new]], ends[firsts[new]]))
     vocabulary = Vocabulary(firsts, word_languages, *entries)
