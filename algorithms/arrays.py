@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, unsigned
+from keymatch.algorithms.kernels import kernel, load_eight_bytes, signed, store_eight_bytes, unsigned
 
 Array = npt.NDArray[Any]
 
@@ -84,11 +84,10 @@ class Utf8:
 
     def slices(self, starts: Array, ends: Array) -> pa.StringArray:
         """The strings between byte positions."""
-        sizes = np.subtract(ends, starts, dtype=np.int64)
-        offsets = offsets_of(sizes)
-        data = np.empty(offsets[-1], np.uint8)
-        _copy_rows(self.data, starts.astype(np.int64), data, offsets, sizes)
-        return pa.LargeStringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(data)).cast(
+        offsets = offsets_of(np.subtract(ends, starts, dtype=np.int64))
+        data = np.empty(offsets[-1] + 8, np.uint8)
+        _copy_spans(self.data, starts.astype(np.int64), data, offsets)
+        return pa.LargeStringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(data[:-8])).cast(
             pa.string()
         )
 
@@ -122,7 +121,8 @@ def _count_characters(data: Array, before_block: Array, starts: Array, ends: Arr
 
 
 @kernel
-def _copy_rows(source: Array, starts: Array, target: Array, target_starts: Array, sizes: Array) -> None:
-    for row in range(len(starts)):
-        for step in range(sizes[row]):
-            target[unsigned(target_starts[row] + step)] = source[unsigned(starts[row] + step)]
+def _copy_spans(source: Array, starts: Array, target: Array, offsets: Array) -> None:
+    """Eight bytes at a time. What is too much is written over by the next span."""
+    for span in range(len(starts)):
+        for step in range(0, offsets[span + 1] - offsets[span], 8):
+            store_eight_bytes(target, offsets[span] + step, load_eight_bytes(source, starts[span] + step))

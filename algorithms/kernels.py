@@ -50,6 +50,16 @@ def load_eight_bytes(typing_context: Any, data: Any, position: Any) -> Any:
 
 
 @intrinsic
+def store_eight_bytes(typing_context: Any, data: Any, position: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        builder.store(arguments[2], builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.void(data, types.int64, types.uint64), generate
+
+
+@intrinsic
 def prefetch(typing_context: Any, array: Any, position: Any) -> Any:
     """Starts loading `array[position]`, so that look-ups in a large table overlap."""
 

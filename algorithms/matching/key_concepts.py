@@ -9,6 +9,7 @@ from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.matching.content_tokens import OVERLONG, ContentTokens
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import fold_keys
+from keymatch.algorithms.threads import lazy
 from keymatch.algorithms.top_k import top_per_row
 
 _PAIR_SHARE = 0.6  # of its two words' IDF
@@ -19,7 +20,6 @@ class KeyConcepts:
     """Document `d` owns `offsets[d]:offsets[d + 1]`, best first."""
 
     offsets: Array
-    keys: Array
     sizes: Array
     stems: Array  # the keys of all concepts' words, one concept after another
     scores: Array
@@ -28,7 +28,11 @@ class KeyConcepts:
     def at(cls, content: ContentTokens, offsets: Array, firsts: Array, sizes: Array, scores: Array) -> "KeyConcepts":
         sizes = sizes.astype(np.uint8)
         stems = content.stem_keys.take(content.words.take(ranges(firsts, sizes)))
-        return cls(offsets, fold_keys(stems, offsets_of(sizes)), sizes, stems, scores.astype(np.float32))
+        return cls(offsets, sizes, read_only(stems), scores.astype(np.float32))
+
+    @lazy
+    def keys(self) -> Array:
+        return fold_keys(self.stems, offsets_of(self.sizes))
 
     def queries(self, rows: Array) -> tuple[Array, Array, Array]:
         """The number of key-concepts of each of these documents, and their keys and scores."""
