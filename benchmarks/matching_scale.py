@@ -1,6 +1,6 @@
-"""How `match` grows: the job on copies of a corpus; the final combine, and the report, on a million items a side.
+"""How `match` grows: copies of a corpus, for `sizing.py`; the final combine, and the report, on a million items a side.
 
-    python benchmarks/matching_scale.py job FOLDER [--copies 10]
+    python benchmarks/matching_scale.py copies FOLDER --to OUT [--copies 10]
     python benchmarks/matching_scale.py combine FOLDER [--items 1000000]
     python benchmarks/matching_scale.py report FOLDER [--items 1000000]
 
@@ -22,13 +22,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from matching_trials import search
 
-from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.id_index import IdIndex
+from keymatch.algorithms.matching.outcome import choose_matching
 from keymatch.algorithms.top_k import top_per_item
 from keymatch.schemas.settings.match import LinkSettings
-from keymatch.storage.staging import Result, Staged, Workspace
-from keymatch.transforms.matching.combine import _choose_matching
-from keymatch.transforms.packing import pack
 
 COMMON_WORDS, BAND = 300, 200
 CANDIDATES = 10
@@ -58,8 +56,13 @@ def write_copies(pairs, copies, folder):
             [f"{copy}-{n}" for n in range(len(pairs))],
         )
         for side, own in (("documents", joined[: len(pairs)]), ("abstracts", joined[len(pairs) :])):
-            (folder / side).mkdir(exist_ok=True)
-            pq.write_table(pa.table({"id": ids, "text": own}), folder / side / f"{copy}.parquet", row_group_size=256)
+            (folder / side).mkdir(parents=True, exist_ok=True)
+            pq.write_table(
+                pa.table({"id": ids, "text": own}),
+                folder / side / f"{copy}.parquet",
+                row_group_size=256,
+                compression="zstd",
+            )
 
 
 def seconds_of(*arguments):
@@ -68,59 +71,40 @@ def seconds_of(*arguments):
     return time.perf_counter() - started
 
 
-def time_job(pairs, copies):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_copies(pairs, copies, folder)
-        for files, count in (("0.parquet", 0), ("0.parquet", 1), ("", copies)):  # The first run only warms up.
-            inputs = [str(folder / side / files) for side in ("documents", "abstracts")]
-            seconds = seconds_of("match", *inputs, "-o", f"{name}/out", "--overwrite")
-            links = pq.read_table(folder / "out/matches")
-            right = pc.sum(pc.equal(links["document_id"], links["abstract_id"])).as_py()
-            errors = len(links) + count * len(pairs) - 2 * right
-            if count:
-                print(f"{count * len(pairs):,} pairs: {seconds:.1f} s, {errors} errors")
-
-
-def stage_graph(pairs, items, workspace):
+def repeated_graph(pairs, items):
     """Real edges of a corpus with a third orphans, repeated; each false edge leads into a random repetition."""
     pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:2000])
     bodies, summaries = pairs["body"].to_pylist()[:1500], pairs["abstract"].to_pylist()
-    found = search(bodies, summaries[:1000] + summaries[1500:], [["en"] * 1500] * 2)
-    real = found.edges()[0]
+    real, id_indexes, constraints = search(bodies, summaries[:1000] + summaries[1500:], [["en"] * 1500] * 2)
     best = top_per_item(real.documents, 1500, real.evidence["word_likelihood"], CANDIDATES)
     # A document with fewer edges repeats its weakest, towards another repetition.
     real = real.take(
         np.take_along_axis(best, np.minimum(np.arange(CANDIDATES), (best >= 0).sum(1)[:, None] - 1), 1).ravel()
     )
     is_true, repeats = (real.documents == real.abstracts) & (real.documents < 1000), -(-items // 1500)
-    shared = pa.table({"concepts": [["key concept"] * 6] * len(is_true)})
     parts, random = [], np.random.default_rng(0)
     for repeat in range(repeats):
         target = np.where(is_true, repeat, random.integers(repeats, size=len(is_true)))
         ends = real.documents + 1500 * repeat, (real.abstracts + 1500 * target).astype(np.int32)
-        tables = {"edges": pack(Edges(*ends, *real.arrays()[2:])), "shared": shared}
-        parts.append(Staged.store(workspace, f"part{repeat}", Result(tables)))
-    numbers, none = np.arange(1500 * repeats, dtype=np.int32), np.zeros(0, np.int64)
-    tables = {"constraints": pack(Constraints(none, none, none))}
-    for side, roster in zip(("documents", "abstracts"), found.id_indexes, strict=True):
-        table = roster.table.take(numbers % 1500).drop_columns(["id", "original", "sketch"])
+        parts.append(Edges(*ends, *real.arrays()[2:]))
+    numbers, sides = np.arange(1500 * repeats, dtype=np.int32), []
+    for id_index in id_indexes:
+        table = id_index.table.take(numbers % 1500).drop_columns(["id", "original", "sketch"])
         # Random sketches, so that the repetitions are no versions of each other.
         sketches = pa.array(random.integers(1, 256, (len(numbers), 128), np.uint8).view("S128").ravel(), pa.binary(128))
         columns = {"id": [f"{number:016}" for number in numbers], "original": numbers, "sketch": sketches}
-        tables[side] = pa.table(columns | dict(zip(table.column_names, table.columns, strict=True)))
-    return parts, Staged.store(workspace, "roster", Result(tables))
+        sides.append(IdIndex(pa.table(columns | dict(zip(table.column_names, table.columns, strict=True)))))
+    return parts, tuple(sides), constraints
 
 
 def time_combine(pairs, items):
-    with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace.of(folder)
-        parts, roster = stage_graph(pairs, items, workspace)
-        del pairs
-        started = time.perf_counter()
-        result = Staged.store(workspace, "result", _choose_matching(roster, parts, LinkSettings(), False, False))
-        seconds, gigabytes = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"{result.outputs}: {seconds:.1f} s, {gigabytes:.2f} GB at the process's peak")
+    parts, id_indexes, constraints = repeated_graph(pairs, items)
+    del pairs
+    started, concepts = time.perf_counter(), pa.scalar(["key concept"] * 6)
+    edges = Edges.in_order(parts, constraints.forbidden)[0]
+    outcome = choose_matching(edges, lambda at: pa.repeat(concepts, len(at)), id_indexes, constraints, LinkSettings())
+    seconds, gigabytes = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"{outcome.counts}: {seconds:.1f} s, {gigabytes:.2f} GB at the process's peak")
 
 
 def time_report(pairs, items):
@@ -143,13 +127,14 @@ def time_report(pairs, items):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=["job", "combine", "report"])
+    parser.add_argument("part", choices=["copies", "combine", "report"])
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--to", type=Path, default=Path("out/copies"))
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--items", type=int, default=1_000_000)
     arguments = parser.parse_args()
-    if arguments.part == "job":
-        time_job(english_pairs(arguments.folder), arguments.copies)
+    if arguments.part == "copies":
+        write_copies(english_pairs(arguments.folder), arguments.copies, arguments.to)
     else:
         {"combine": time_combine, "report": time_report}[arguments.part](
             english_pairs(arguments.folder), arguments.items

@@ -43,7 +43,7 @@ class SearchSettings(Settings):
         minimum=1,
         maximum=100_000,
     )
-    index_megabytes: float = option(4096.0, "memory for one shard of the abstracts' index", minimum=0.001, metavar="MB")
+    index_megabytes: float = option(4096.0, "memory for the abstracts' index, per process", minimum=0.001, metavar="MB")
 
 
 @dataclass(frozen=True, kw_only=True)

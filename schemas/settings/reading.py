@@ -15,7 +15,7 @@ class Collection:
     """One input of a job."""
 
     side: str  # one of SIDES
-    location: str  # a file, folder or glob on any Beam file system
+    location: str  # a file, folder or glob on a disk or an object store
     group_column: str | None = None
     # Carried into the tables "texts" and "catalog" as strings; null where the input lacks them.
     extra_columns: tuple[str, ...] = ()
