@@ -56,9 +56,13 @@ def plan_splits(collection: Collection) -> Iterator[Split]:
         cuts = dict(zip(large, pool.map(_cut, large, itertools.repeat(wanted_in(collection))), strict=True))
     parts = [part for whole in wholes for part in cuts.get(whole, [whole])]
     weights = np.array([part.weight for part in parts])
-    batch_bytes = int(np.clip(weights.sum() // _ENOUGH_BATCHES, BATCH_BYTES, _LARGEST_BATCH))
+    batch_bytes = batch_bytes_for(weights)
     for start, stop in itertools.pairwise(even_bounds(weights, batch_bytes)):
         yield Split(collection, _joined(parts[start:stop]), batch_bytes)
+
+
+def batch_bytes_for(sizes: Array) -> int:
+    return int(np.clip(sizes.sum() // _ENOUGH_BATCHES, BATCH_BYTES, _LARGEST_BATCH))
 
 
 def even_bounds(sizes: Array, batch_bytes: int) -> list[int]:

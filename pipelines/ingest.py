@@ -14,7 +14,7 @@ from apache_beam.options.pipeline_options import TestOptions
 from keymatch.algorithms.ingestion.sides import Delivery
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.formats.deliveries import find_delivery, ids_to_delete
-from keymatch.pipelines.match import side_tables
+from keymatch.pipelines.match import BEST_PACKING, side_tables
 from keymatch.pipelines.matching import Method, choose_matching, find_edges
 from keymatch.pipelines.runners import pipeline_options
 from keymatch.pipelines.running import Job, run_job
@@ -102,7 +102,7 @@ def _attempt(store: Store, settings: Mapping[str, Any], output: str, run: Run) -
 
 def _abstract_bytes(store: Store, delivery: Delivery) -> int:
     stored = store.table("catalog", CATALOG).filter(pc.field("side") == "abstract")["bytes"]
-    return int(stored.to_numpy().sum()) + sum(size for _, size, _, _ in delivery.to_read)
+    return int(stored.to_numpy().sum()) + BEST_PACKING * sum(size for _, size, _, _ in delivery.to_read)
 
 
 def _with_stored(given: Mapping[str, Any], store: Store) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from keymatch.transforms.datasets import OnBeam, collections_of
 from keymatch.transforms.side_tables import read_side_tables
 
 TABLES = ("matches", "unmatched", "edges", "decisions", "concepts", "document_frequencies", "rejects")
+BEST_PACKING = 5  # of prose, in any format
 
 
 def match_corpus(
@@ -55,7 +56,9 @@ def job(
             Collection("abstract", abstracts, search.group_by, may_lack_texts=audit is not None),
         )
         corpus = pipeline | ReadCorpus(collections, reading, workspace)
-        size = sum(file.size for file in find_files(abstracts)) if files.is_local(abstracts) else math.inf
+        size = (
+            BEST_PACKING * sum(file.size for file in find_files(abstracts)) if files.is_local(abstracts) else math.inf
+        )
         return [*corpus, *match_corpus(corpus, Method(search, links, paper, audit is not None, size), audit, workspace)]
 
     inputs, settings = {"documents": documents, "abstracts": abstracts}, [reading, search, paper, links]

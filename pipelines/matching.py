@@ -29,8 +29,7 @@ from keymatch.algorithms.text.terms import Ngrams, Stems
 from keymatch.schemas.settings.match import LinkSettings, PaperSettings, SearchSettings
 
 SEARCHES = "Scoring candidate pairs", "Searching wider for the rest", "Searching once more"
-# An index takes at most this many times the size of the abstracts' files, also of compressed ones.
-_INDEX_PER_FILE_BYTE = 100
+_INDEX_PER_TEXT_BYTE = 20  # at most
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,13 +38,13 @@ class Method:
     links: LinkSettings = dataclasses.field(default_factory=LinkSettings)
     paper: PaperSettings = dataclasses.field(default_factory=PaperSettings)
     is_audit: bool = False
-    # Where the abstracts are known to be few, the graph leaves out the joins, which take a second to set up.
+    # A bound on their texts. Where they are few, the graph leaves out the joins, which take a second to set up.
     abstract_bytes: float = math.inf
 
     @property
     def index_megabytes(self) -> float:
         """Infinite where the index is sure to fit."""
-        fits = self.abstract_bytes * _INDEX_PER_FILE_BYTE < self.search.index_megabytes * 1e6
+        fits = self.abstract_bytes * _INDEX_PER_TEXT_BYTE < self.search.index_megabytes * 1e6
         return math.inf if fits else self.search.index_megabytes
 
 

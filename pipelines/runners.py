@@ -15,6 +15,7 @@ from apache_beam.options.pipeline_options import (
     SparkRunnerOptions,
     StandardOptions,
     TestOptions,
+    TypeOptions,
     WorkerOptions,
 )
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
@@ -53,6 +54,8 @@ def pipeline_options(arguments: Sequence[str]) -> PipelineOptions:
         direct, given = options.view_as(DirectOptions), {argument.partition("=")[0] for argument in arguments}
         if "--direct_num_workers" not in given or direct.direct_num_workers < 1:
             direct.direct_num_workers = cores()
+        # The graph's types are the same in every run, and checking them takes a quarter of a small one.
+        options.view_as(TypeOptions).pipeline_type_check = False
     elif runner_name(options) == "dataflow":
         _check_dataflow(options)
     elif options.view_as(StandardOptions).no_wait_until_finish:

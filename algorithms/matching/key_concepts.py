@@ -37,7 +37,7 @@ class KeyConcepts:
     def queries(self, rows: Array) -> tuple[Array, Array, Array]:
         """The number of key-concepts of each of these documents, and their keys and scores."""
         lengths = np.diff(self.offsets)[rows]
-        own = ranges(self.offsets[rows], lengths)
+        own = slice(None) if len(rows) == len(self.offsets) - 1 else ranges(self.offsets[rows], lengths)
         return lengths, self.keys[own], self.scores[own]
 
 

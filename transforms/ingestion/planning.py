@@ -19,7 +19,7 @@ from keymatch.algorithms.stages.results import Bulk, Output, Staged, of_kind
 from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.formats.checks import check_rejects, check_strictly
 from keymatch.formats.records import BATCH_BYTES
-from keymatch.formats.sources import even_bounds
+from keymatch.formats.sources import batch_bytes_for, even_bounds
 from keymatch.schemas.settings.reading import ReadSettings
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
 from keymatch.schemas.tables.ingest import ARRIVALS, CATALOG
@@ -195,7 +195,8 @@ def _languages_of(segment: Segment, arrivals: Sequence[_Arrivals], store: Store)
 
 def _in_batches(records: pa.Table) -> Iterator[pa.Table]:
     records = records.sort_by([("segment", "ascending"), ("row", "ascending")])
-    for start, stop in itertools.pairwise(even_bounds(records["bytes"].to_numpy(), BATCH_BYTES)):
+    sizes = records["bytes"].to_numpy()
+    for start, stop in itertools.pairwise(even_bounds(sizes, batch_bytes_for(sizes))):
         if start < stop:
             yield records[start:stop]
 
