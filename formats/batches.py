@@ -60,5 +60,5 @@ def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes:
 
 def _cut(tables: list[pa.Table], batch_bytes: int) -> list[pa.Table]:
     table = pa.concat_tables(tables)
-    sizes = pc.binary_length(table["text"]).fill_null(0).to_numpy()
+    sizes = sum(pc.binary_length(table[role]).fill_null(0).to_numpy() for role in ("text", "title", "authors"))
     return [table[start:stop] for start, stop in itertools.pairwise(even_bounds(sizes + 1, batch_bytes))]

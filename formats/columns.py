@@ -34,20 +34,26 @@ class Wanted:
     names: Sequence[Sequence[str]]
     is_required: bool = True
     advice: str = ""
+    unless: str | None = None  # a role whose column makes this one optional
 
 
 def wanted_in(collection: Collection) -> list[Wanted]:
-    def main(role: str, given: str | None, usual: list[str]) -> Wanted:
+    def main(role: str, given: str | None, usual: list[str], unless: str | None = None) -> Wanted:
         names = [[given]] if given else [entry.split() for entry in usual]
-        return Wanted(role, names, advice=f"; pass --{role}-column {collection.side}=NAME")
+        return Wanted(
+            role, names, advice=f"; pass --{role}-column {collection.side}=NAME", unless=None if given else unless
+        )
 
     side, group = collection.side, collection.group_column
     texts = [names for names in _TEXTS.get(side, ["text"]) if not (collection.holds_abstracts and names in _ABSTRACTS)]
     return [
         main("id", collection.id_column, _IDS.get(side, ["id"])),
-        main("text", collection.text_column, texts),
-        Wanted("language", [["lang"], ["language"]], is_required=False),
         Wanted("title", [["title"]], is_required=False),
+        main("text", collection.text_column, texts, unless=None if collection.needs_text else "title"),
+        Wanted("language", [["lang"], ["language"]], is_required=False),
+        Wanted("authors", [["authors"]], is_required=False),
+        Wanted("year", [["year"]], is_required=False),
+        Wanted("doi", [["doi"]], is_required=False),
         *([Wanted("group", [[group]])] if group else []),
         *(Wanted(name, [[name]], is_required=False) for name in collection.extra_columns),
     ]
@@ -68,7 +74,7 @@ def choose(wanted: Iterable[Wanted], header: Sequence[str]) -> dict[str, int]:
             if fitting:
                 places[column.role] = fitting[0]
                 break
-        if column.is_required and column.role not in places:
+        if column.is_required and column.role not in places and column.unless not in places:
             raise MissingColumnError(f"it has no column {column.names[0][0]!r}; {_listed(header)}{column.advice}")
     return places
 

@@ -82,7 +82,7 @@ def read_header(part: Part, wanted: Sequence[Wanted], depth: int = HEADER_ROWS) 
 
 
 def _shape(header: Header, wanted: Sequence[Wanted]) -> Shape:
-    required = [header.places[column.role] for column in wanted if column.is_required]
+    required = [header.places[column.role] for column in wanted if column.is_required and column.role in header.places]
     return Shape(int(header.width), max(required) + 1, required[0])
 
 

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.reading.markup import strip_all_markup
 from keymatch.algorithms.text.languages import detect_languages, language_code
+from keymatch.formats.fields import clean_authors, clean_dois, joined_names, years_of
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.reading import Collection
-from keymatch.schemas.tables.corpus import NO_TEXT, REJECTS, TEXTS
+from keymatch.schemas.tables.corpus import FIELDS, NO_TEXT, ONLY_TITLE, REJECTS, TEXTS
 
 # Beside the wanted columns, a reader's tables have these, under names that no role can have.
 SOURCE, POSITION, PROBLEM = "@source", "@position", "@problem"
@@ -80,7 +81,7 @@ def as_strings(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.Array | Non
 
 
 def schema_of(collection: Collection) -> pa.Schema:
-    roles = ["id", "text", "language", "group", "title", *collection.extra_columns, SOURCE, PROBLEM]
+    roles = ["id", "text", "language", "group", *FIELDS, *collection.extra_columns, SOURCE, PROBLEM]
     return pa.schema([*((role, pa.large_string()) for role in dict.fromkeys(roles)), (POSITION, pa.int64())])
 
 
@@ -88,8 +89,11 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """Any reader's table with the same columns, all of them strings."""
     columns, problems = {POSITION: table[POSITION]}, table[PROBLEM]
     for role in set(schema.names) & set(table.column_names) - {POSITION, PROBLEM}:
-        columns[role], faults = as_strings(table[role])
-        if faults is not None and role not in ("title", "language"):
+        column = table[role]
+        if role == "authors" and pa.types.is_nested(column.type):
+            column = pa.chunked_array([array_of(list(map(joined_names, column.to_pylist())))])
+        columns[role], faults = as_strings(column)
+        if faults is not None and role not in ("language", *FIELDS):
             problems = pc.coalesce(problems, faults)
     if table.nbytes > RECORD_BYTES and "text" in columns:
         too_large = pc.greater(pc.binary_length(columns["text"]), RECORD_BYTES)
@@ -104,20 +108,25 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
 def sort_out(records: pa.Table, collection: Collection, language: str | None) -> tuple[pa.Table, pa.Table]:
     """The texts, and the rejects."""
     text = strip_all_markup(one_chunk(records["text"]).cast(pa.string()))
+    title = _or_null(strip_all_markup(one_chunk(records["title"]).cast(pa.string())))
+    lacks_text = _is_blank(text)
     reasons = pc.coalesce(
         records[PROBLEM].cast(pa.string()),
         pc.if_else(_is_blank(records["id"]), "no id", None),
-        pc.if_else(_is_blank(text), NO_TEXT, None),
+        pc.if_else(pc.and_(lacks_text, title.is_null()), NO_TEXT, None),
+        pc.if_else(pc.and_(lacks_text, collection.needs_text), ONLY_TITLE, None),
     )
-    columns = {name: records[name] for name in ("id", "language", "group", "title", *collection.extra_columns)}
-    table = pa.table({**columns, "text": text, "source": records[SOURCE], "position": records[POSITION]})
+    columns = {name: records[name] for name in ("id", "language", "group", *FIELDS, *collection.extra_columns)}
+    columns |= {"text": pc.if_else(lacks_text, "", text) if lacks_text.true_count else text, "title": title}
+    table = pa.table({**columns, "source": records[SOURCE], "position": records[POSITION]})
     rejects = table.append_column("reason", reasons).append_column("side", pa.repeat(collection.side, len(table)))
     rejects = rejects.select(REJECTS.names).filter(reasons.is_valid()).cast(REJECTS)
     if len(rejects):
         table = table.filter(reasons.is_null())
     columns = dict(zip(table.column_names, table.columns, strict=True))
     columns["language"] = _languages(table, language)
-    columns["title"] = strip_all_markup(one_chunk(_or_null(table["title"])).cast(pa.string()))
+    columns |= {"authors": clean_authors(table["authors"]), "year": years_of(table["year"])}
+    columns["doi"] = clean_dois(table["doi"])
     extras = [pa.field(name, pa.string()) for name in collection.extra_columns if name not in TEXTS.names]
     columns |= {name: _or_null(columns[name]) for name in ("group", *(field.name for field in extras))}
     schema = pa.schema([*TEXTS, *extras])
@@ -133,12 +142,15 @@ def _or_null(strings: pa.Array) -> pa.Array:
 
 
 def _languages(table: pa.Table, language: str | None) -> pa.Array:
-    """The option, else the record's own column, else what its text shows."""
+    """The option, else the record's own column, else what its text shows, or its title."""
     given = [language] * len(table) if language else table["language"].to_pylist()
     codes = np.array([(name and language_code(name)) or None for name in given], object)
     unknown = np.flatnonzero([code is None for code in codes])
     if len(unknown):
-        codes[unknown] = detect_languages(table["text"] if len(unknown) == len(table) else table["text"].take(unknown))
+        texts = table["text"]
+        if pc.any(lacks_text := pc.equal(texts, "")).as_py():
+            texts = pc.if_else(lacks_text, table["title"], texts)
+        codes[unknown] = detect_languages(texts if len(unknown) == len(table) else texts.take(unknown))
     return pa.array(codes, pa.string())
 
 

@@ -67,7 +67,9 @@ def _read_sheets(part: Part, wanted: Sequence[Wanted], sheets: Sequence[Any]) ->
             errors.append((len(top), error))
             continue
         line, header = top[-1]
-        names = [header[places[column.role]].casefold() for column in wanted if column.is_required]
+        names = [
+            header[places[column.role]].casefold() for column in wanted if column.is_required and column.role in places
+        ]
         first = first or (sheet.title, names)
         if names != first[1]:
             advice = "".join(one.advice for one in wanted if one.role == "text")

@@ -26,6 +26,8 @@ class Collection:
     may_be_empty: bool = False
     # The job reports each record that has no text, so any number of them is tolerated.
     may_lack_texts: bool = False
+    # The job works on the text alone, so a title does not make a record.
+    needs_text: bool = False
     # The same files are also the abstracts, so their abstract column is no stand-in for a missing body.
     holds_abstracts: bool = False
     # ReadSettings fills these in; what stays None is found in each file.

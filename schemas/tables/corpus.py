@@ -7,16 +7,21 @@ from keymatch.schemas.tables.columns import column
 TEXTS = pa.schema(
     [
         column("id", pa.string(), "The record's id, exactly as written."),
-        column("text", pa.string(), "The text that offsets refer to."),
+        column("text", pa.string(), "The text that offsets refer to; empty where the record has only a title."),
         column("language", pa.string(), "ISO 639-1 code; null where the text is too short to tell."),
         column("group", pa.string(), "Value of the `--group-by` column."),
         column("source", pa.string(), "File that the record came from."),
         column("position", pa.int64(), "Line or row in that file, from 1."),
         column("title", pa.string(), "The record's title, where it has one."),
+        column("authors", pa.string(), "Their names, separated by `; `."),
+        column("year", pa.int16(), "The year of its date."),
+        column("doi", pa.string(), "In lower case, from `10.` on."),
     ]
 )
+FIELDS = ("title", "authors", "year", "doi")  # what a record may have besides its text
 
 NO_TEXT = "no text"  # the reason for rejecting a record whose text is blank
+ONLY_TITLE = "no text, only a title"  # where the job needs a text
 REJECTS = pa.schema(
     [
         column("source", pa.string(), "File that the record came from."),
