@@ -56,6 +56,13 @@ def one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def lists_in(lists: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """The offsets of Arrow lists, from 0, and their values."""
+    lists = one_chunk(lists)
+    offsets = lists.offsets.to_numpy().astype(np.int64)
+    return offsets - offsets[0], lists.flatten()
+
+
 def bytes_of(strings: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
     """The bytes of strings end to end, without a copy, and their offsets."""
     array = one_chunk(strings).cast(pa.large_binary())

@@ -44,6 +44,19 @@ def string_keys(strings: pa.Array | pa.ChunkedArray) -> Array:
     return keys
 
 
+def joined_keys(keys: Array | int, parts: Array) -> Array:
+    """`extend_key` for arrays."""
+    joined = np.full(len(parts), keys, np.uint64)
+    _extend_keys(joined, read_only(parts.astype(np.uint64, copy=False)))
+    return joined
+
+
+@kernel
+def _extend_keys(keys: Array, parts: Array) -> None:
+    for position in range(len(keys)):
+        keys[position] = extend_key(keys[position], parts[position])
+
+
 def shard_of(keys: Array, shards: int) -> Array:
     return ((keys >> unsigned(1) & unsigned(0xFFFFFF)) % unsigned(shards)).astype(np.int64)
 

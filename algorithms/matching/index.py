@@ -1,6 +1,7 @@
 """An inverted index of short texts, which batches of documents are streamed against."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,20 @@ POSTING = np.dtype([("key", np.uint64), ("text", np.int32), ("weight", np.float3
 _LOOK_AHEAD = 12
 
 
+class TermLists(NamedTuple):
+    """Text `t` owns `offsets[t]:offsets[t + 1]` of the keys and their positive weights."""
+
+    offsets: Array
+    keys: Array
+    weights: Array
+
+    def where(self, is_kept: Array) -> "TermLists":
+        kept = np.flatnonzero(is_kept)
+        return TermLists(np.searchsorted(kept, self.offsets), self.keys.take(kept), self.weights.take(kept))
+
+
 def postings_of(texts: Array, offsets: Array, keys: Array, weights: Array) -> Array:
-    """The text numbered `texts[t]` owns `offsets[t]:offsets[t + 1]` of `keys` and the positive `weights`."""
+    """Of TermLists, whose texts have these numbers."""
     postings = np.empty(len(keys), POSTING)
     postings["key"], postings["text"], postings["weight"] = keys, np.repeat(texts, np.diff(offsets)), weights
     return postings

@@ -1,0 +1,1 @@
+"""Titles, authors, years and DOIs as evidence."""
