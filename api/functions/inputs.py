@@ -36,7 +36,7 @@ def refuse_if_path(name: str, text: str, is_query: bool = False) -> None:
 
 def table_of(name: str, value: Any, wanted: Sequence[Wanted], row_numbers: bool = False) -> pa.Table:
     """The wanted columns, under their own names. With `row_numbers`, these stand in for ids that are lacking."""
-    first, second = (column.names[0][0] for column in wanted[:2])
+    first, second = (column.names[0][0] for column in [one for one in wanted if one.role != "title"][:2])
     try:
         table = _any_table(name, _without_other_columns(value, wanted, row_numbers), first, second)
         if row_numbers and not any(_fits(column, wanted[:1]) for column in table.column_names):
