@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.stages.corpus import Batch, marks_of
 from keymatch.formats.checks import check_strictly
-from keymatch.formats.fingerprints import files_stamp, texts_checksum
+from keymatch.formats.fingerprints import checksums_of, files_stamp
 from keymatch.formats.records import (
     conformed,
+    record_sizes,
     schema_of,
     sort_out,
 )
@@ -41,7 +42,7 @@ def batches_of(
             records = records.filter(pc.is_in(records["id"], only_ids))
         texts, rejects = sort_out(records, collection, settings.language)
         check_strictly(rejects, settings)
-        checksums = {"files": 0 if number else stamp, "texts": texts_checksum(texts)}
+        checksums = {"files": 0 if number else stamp, **checksums_of(texts)}
         yield Batch.of(collection.side, texts, rejects, checksums=checksums, marks=marks_of(texts) if marks else None)
 
 
@@ -60,5 +61,5 @@ def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes:
 
 def _cut(tables: list[pa.Table], batch_bytes: int) -> list[pa.Table]:
     table = pa.concat_tables(tables)
-    sizes = sum(pc.binary_length(table[role]).fill_null(0).to_numpy() for role in ("text", "title", "authors"))
+    sizes = record_sizes(table)
     return [table[start:stop] for start, stop in itertools.pairwise(even_bounds(sizes + 1, batch_bytes))]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, rejects_of
+from keymatch.algorithms.stages.details import check_kept, details_of
 from keymatch.algorithms.stages.results import Output
 from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.formats.fingerprints import total
@@ -14,7 +15,7 @@ from keymatch.formats.parts import place
 from keymatch.formats.records import repeated_ids
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.schemas.tables.corpus import NO_TEXT
+from keymatch.schemas.tables.corpus import NO_TEXT, ONLY_TITLE
 
 _BY_PLACE = [("source", "ascending"), ("position", "ascending")]
 
@@ -23,7 +24,7 @@ def check_corpus(
     batches: Sequence[Batch], collections: Sequence[Collection], settings: ReadSettings
 ) -> CorpusStatistics:
     codes = list[str | None]()
-    rows, sizes, fingerprints = {}, {}, {}
+    rows, sizes, fingerprints, details = {}, {}, {}, {}
     for collection in collections:
         side = collection.side
         own = [batch for batch in batches if batch.side == side]
@@ -32,7 +33,9 @@ def check_corpus(
         _check_ids(collection, catalog)
         codes += catalog["language"].to_pylist()
         rows[side], sizes[side] = len(catalog), sum(batch.size for batch in own)
-        fingerprints[side] = {kind: total(batch.checksums[kind] for batch in own) for kind in ("files", "texts")}
+        fingerprints[side] = {kind: total(batch.checksums[kind] for batch in own) for kind in own[0].checksums}
+        details[side] = details_of([catalog])
+    check_kept(details)
     languages = corpus_languages(codes)
     facts = {"language": languages[0], "languages": languages, "fingerprints": fingerprints}
     return CorpusStatistics(languages, rows, sizes, output=Output(facts=facts))
@@ -45,6 +48,9 @@ def check_strictly(rejects: pa.Table, settings: ReadSettings) -> None:
 
 
 def check_rejects(collection: Collection, rejects: pa.Table, used: int, settings: ReadSettings) -> None:
+    if used and settings.max_rejected is None:  # Catalogues list many works without an abstract, which is no fault.
+        titles = pc.equal(rejects["reason"], ONLY_TITLE)
+        rejects, used = rejects.filter(pc.invert(titles)), used + len(rejects.filter(titles))
     side, rejected = collection.side, len(rejects)
     is_empty = not used and not collection.may_be_empty
     if is_empty and not rejected:

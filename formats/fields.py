@@ -22,10 +22,10 @@ _DOI = r"(?P<doi>10\.\d{4,9}(?:\.\d+)*/\S*[^\s.,;\"'\]}])"
 _WHOLE_NAMES = ("name", "display_name", "full_name", "literal", "author")
 
 
-def joined_names(people: Any) -> str | None:
-    """Of a list of names, or of objects that have a name or its parts."""
+def joined_names(people: Any) -> Any:
+    """Of a list of names, or of objects that have a name or its parts. A single value stays as it is."""
     if not isinstance(people, list):
-        return _name(people)
+        return _name(people) if isinstance(people, dict) else people
     return "; ".join(filter(None, map(_name, people)))
 
 
@@ -37,7 +37,7 @@ def _name(person: Any) -> str | None:
     if person.get("family"):
         return ", ".join(str(person[part]) for part in ("family", "given") if person.get(part))
     whole = next((person[key] for key in _WHOLE_NAMES if person.get(key)), None)
-    return _name(whole or [part for part in person.values() if isinstance(part, str)])
+    return _name(whole or [part for part in person.values() if isinstance(part, str | int | float)])
 
 
 def clean_authors(authors: pa.ChunkedArray) -> pa.Array:

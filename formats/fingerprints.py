@@ -4,9 +4,11 @@ import zlib
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import views_of
 from keymatch.formats.sources import Split
+from keymatch.schemas.tables.corpus import FIELDS
 
 
 def total(numbers: Iterable[int]) -> str:
@@ -19,5 +21,17 @@ def files_stamp(split: Split) -> int:
     return sum(zlib.crc32(f"{file.name} {file.size} {file.modified}".encode()) for file in begun)
 
 
-def texts_checksum(records: pa.Table) -> int:
-    return sum(map(zlib.crc32, views_of(records["text"]), map(zlib.crc32, views_of(records["id"]))))
+def checksums_of(records: pa.Table) -> dict[str, int]:
+    """Apart, because a result of keymatch 0.1.0 has only that of the "texts"."""
+    named = [pc.binary_join_element_wise(name, records[name].cast(pa.string()), "=") for name in FIELDS]
+    return {
+        "texts": _checksum(records["id"], records["text"]),
+        "fields": _checksum(records["id"], pc.binary_join_element_wise(*(one.fill_null("") for one in named), "")),
+    }
+
+
+def _checksum(ids: pa.ChunkedArray, values: pa.ChunkedArray) -> int:
+    """Of the records that have a value."""
+    if not pc.all(has_value := pc.not_equal(values, "")).as_py():
+        ids, values = ids.filter(has_value), values.filter(has_value)
+    return sum(map(zlib.crc32, views_of(values), map(zlib.crc32, views_of(ids))))

@@ -16,7 +16,7 @@ from keymatch.schemas.settings.reading import Collection, ReadSettings
 def look_up(
     collection: Collection, settings: ReadSettings, ids: Set[str], fingerprint: Mapping[str, str] | None
 ) -> tuple[list[dict[str, str]], bool]:
-    """The records with these ids, and whether the input's texts differ from those that have the fingerprint.
+    """The records with these ids, and whether the input's records differ from those that have the fingerprint.
 
     While the files have their old names, sizes and times, only as much is read as it takes to find the ids.
     """
@@ -30,10 +30,12 @@ def look_up(
         for batch in read_batches(split, settings, only_ids=wanted if is_trusted else None):
             texts = batch.texts.get()
             records += texts.filter(pc.is_in(texts["id"], wanted)).to_pylist()
-            checksums.append(batch.checksums["texts"])
+            checksums.append(batch.checksums)
             if is_trusted and len(records) >= len(ids) and not collection.unique_within:
                 return records, False
-    return records, not is_trusted and fingerprint is not None and total(checksums) != fingerprint["texts"]
+    if is_trusted or fingerprint is None:
+        return records, False
+    return records, any(total(one[kind] for one in checksums) != fingerprint[kind] for kind in fingerprint.keys() - {"files"})
 
 
 def _may_hold(part: Part, ids: Set[str]) -> bool:

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import one_chunk
+from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.reading.markup import strip_all_markup
 from keymatch.algorithms.text.languages import detect_languages, language_code
 from keymatch.formats.fields import clean_authors, clean_dois, joined_names, years_of
 from keymatch.schemas.errors import UsageError
+from keymatch.schemas.settings.keep import output_name
 from keymatch.schemas.settings.reading import Collection
-from keymatch.schemas.tables.corpus import FIELDS, NO_TEXT, ONLY_TITLE, REJECTS, TEXTS
+from keymatch.schemas.tables.corpus import FIELDS, KEPT, NO_TEXT, ONLY_TITLE, REJECTS, TEXTS
 
 # Beside the wanted columns, a reader's tables have these, under names that no role can have.
 SOURCE, POSITION, PROBLEM = "@source", "@position", "@problem"
@@ -80,8 +81,17 @@ def as_strings(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.Array | Non
     return strings, None
 
 
+def kept_roles(collection: Collection) -> list[str]:
+    return [KEPT + name for name in collection.kept_columns]
+
+
+def record_sizes(records: pa.Table) -> Array:
+    """The bytes that a batch has to work on."""
+    return np.sum([pc.binary_length(records[role]).fill_null(0) for role in ("text", "title", "authors")], 0, np.int64)
+
+
 def schema_of(collection: Collection) -> pa.Schema:
-    roles = ["id", "text", "language", "group", *FIELDS, *collection.extra_columns, SOURCE, PROBLEM]
+    roles = ["id", "text", "language", "group", *FIELDS, *collection.extra_columns, *kept_roles(collection), SOURCE, PROBLEM]
     return pa.schema([*((role, pa.large_string()) for role in dict.fromkeys(roles)), (POSITION, pa.int64())])
 
 
@@ -90,10 +100,12 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     columns, problems = {POSITION: table[POSITION]}, table[PROBLEM]
     for role in set(schema.names) & set(table.column_names) - {POSITION, PROBLEM}:
         column = table[role]
-        if role == "authors" and pa.types.is_nested(column.type):
+        if (role == "authors" or role.startswith(KEPT)) and pa.types.is_nested(column.type):
             column = pa.chunked_array([array_of(list(map(joined_names, column.to_pylist())))])
         columns[role], faults = as_strings(column)
-        if faults is not None and role not in ("language", *FIELDS):
+        if role.startswith(KEPT):
+            columns[role] = columns[role].fill_null("")
+        elif faults is not None and role not in ("language", *FIELDS):
             problems = pc.coalesce(problems, faults)
     if table.nbytes > RECORD_BYTES and "text" in columns:
         too_large = pc.greater(pc.binary_length(columns["text"]), RECORD_BYTES)
@@ -110,13 +122,15 @@ def sort_out(records: pa.Table, collection: Collection, language: str | None) ->
     text = strip_all_markup(one_chunk(records["text"]).cast(pa.string()))
     title = _or_null(strip_all_markup(one_chunk(records["title"]).cast(pa.string())))
     lacks_text = _is_blank(text)
+    is_empty = lacks_text if collection.holds_documents else pc.and_(lacks_text, title.is_null())
     reasons = pc.coalesce(
         records[PROBLEM].cast(pa.string()),
         pc.if_else(_is_blank(records["id"]), "no id", None),
-        pc.if_else(pc.and_(lacks_text, title.is_null()), NO_TEXT, None),
+        pc.if_else(is_empty, NO_TEXT, None),
         pc.if_else(pc.and_(lacks_text, collection.needs_text), ONLY_TITLE, None),
     )
-    columns = {name: records[name] for name in ("id", "language", "group", *FIELDS, *collection.extra_columns)}
+    others = [*collection.extra_columns, *kept_roles(collection)]
+    columns = {name: records[name] for name in ("id", "language", "group", *FIELDS, *others)}
     columns |= {"text": pc.if_else(lacks_text, "", text) if lacks_text.true_count else text, "title": title}
     table = pa.table({**columns, "source": records[SOURCE], "position": records[POSITION]})
     rejects = table.append_column("reason", reasons).append_column("side", pa.repeat(collection.side, len(table)))
@@ -129,6 +143,13 @@ def sort_out(records: pa.Table, collection: Collection, language: str | None) ->
     columns["doi"] = clean_dois(table["doi"])
     extras = [pa.field(name, pa.string()) for name in collection.extra_columns if name not in TEXTS.names]
     columns |= {name: _or_null(columns[name]) for name in ("group", *(field.name for field in extras))}
+    for role in kept_roles(collection):
+        # So `--keep year` also finds what an export calls "PY" or "Publication Year".
+        if (field := output_name(role.removeprefix(KEPT)).removeprefix("kept_")) in FIELDS:
+            columns[role] = pc.coalesce(columns[role], columns[field].cast(pa.large_string()))
+        extras.append(pa.field(role, pa.string()))
+    if collection.holds_documents:
+        columns |= dict.fromkeys(FIELDS, pa.nulls(len(table)))
     schema = pa.schema([*TEXTS, *extras])
     return pa.table([columns[name] for name in schema.names], schema.names).cast(schema), rejects
 

@@ -20,9 +20,10 @@ from keymatch.pipelines.runners import pipeline_options
 from keymatch.pipelines.running import Job, run_job
 from keymatch.schemas.errors import BusyError, DamageError, InputError, OutputError, StoreError, UsageError
 from keymatch.schemas.settings.ingest import NOT_KEPT, IngestSettings
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import LinkSettings, SearchSettings
 from keymatch.schemas.settings.options import flag, settings_of
-from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.schemas.settings.running import Run
 from keymatch.schemas.tables.ingest import CATALOG
 from keymatch.storage import durable, files
@@ -37,7 +38,7 @@ from keymatch.transforms.ingestion.planning import PlanGeneration, Request
 from keymatch.transforms.ingestion.texts import LoadTexts
 
 TABLES = ("matches", "changes", "unmatched", "edges", "decisions", "rejects")
-_GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings
+_GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings, KeepSettings
 _FIELDS = {field.name: field for group in _GROUPS for field in dataclasses.fields(group)}
 _LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
 
@@ -45,7 +46,8 @@ _LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
 def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str, Any]) -> Job:
     own, reading = settings_of(IngestSettings, settings), settings_of(ReadSettings, settings)
     search, links = settings_of(SearchSettings, settings), settings_of(LinkSettings, settings)
-    cache = Cache(store, tag_of(search.key_concepts, links.complete, links.many_abstracts))
+    keep = settings_of(KeepSettings, settings)
+    cache = Cache(store, tag_of(search.key_concepts, links.complete, links.many_abstracts, keep.keep))
     request = Request(store, deliveries, reading, own.rebuild_after, cache.obstacle())
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
     method = Method(search, links, abstract_bytes=_abstract_bytes(store, deliveries["abstract"]))
@@ -53,7 +55,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = [delivery.collection for delivery in deliveries.values() if delivery.collection]
         plan = pipeline | ReadBatches(collections, reading, workspace, marks=False) | PlanGeneration(request, workspace)
-        batches, earlier = (OnBeam(workspace, one) for one in plan | LoadTexts(cache, workspace))
+        batches, earlier = (OnBeam(workspace, one) for one in plan | LoadTexts(cache, keep, workspace))
         tables = side_tables(pipeline, method, workspace)
         edges = find_edges(batches, beam.pvalue.AsSingleton(plan), tables, method, earlier)
         results = [plan, *collections_of(edges.index, choose_matching(edges, method))]
@@ -61,7 +63,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
         return [*results, tuple(results) | commit]
 
     inputs = {"store": store.location} | {name: settings[name] for name in _LOCATIONS[:2] if name in settings}
-    return Job("ingest", inputs, [own, reading, search, links], TABLES, build, MarkReported(store.location))
+    return Job("ingest", inputs, [own, reading, search, links, keep], TABLES, build, MarkReported(store.location))
 
 
 def ingest(location: str, given: Mapping[str, Any], run: Run) -> dict[str, Any]:
@@ -123,10 +125,13 @@ def _with_stored(given: Mapping[str, Any], store: Store) -> dict[str, Any]:
 
 def _deliveries(store: Store, settings: Mapping[str, Any]) -> dict[str, Delivery]:
     deleted, deliveries = ids_to_delete(settings.get("delete", ())), {}
-    for side in SIDES:
-        delivery = Delivery()
-        if location := settings.get(f"{side}s"):
-            collection = Collection(side, location, settings.get("group_by"))
+    keep, group = settings_of(KeepSettings, settings), settings.get("group_by")
+    collections = [
+        Collection(side, settings.get(f"{side}s", ""), group, kept_columns=keep.columns_of(side)) for side in SIDES
+    ]
+    for collection in read_together(collections):
+        side, delivery = collection.side, Delivery()
+        if collection.location:
             delivery = find_delivery(
                 store, collection, settings_of(ReadSettings, settings), settings.get("sync", False)
             )

@@ -7,6 +7,7 @@ import apache_beam as beam
 from keymatch.formats.finding import find_files
 from keymatch.pipelines.matching import Method, choose_matching, find_edges
 from keymatch.pipelines.running import Job
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.storage import files
@@ -49,11 +50,14 @@ def job(
     paper: PaperSettings,
     links: LinkSettings,
     audit: AuditSettings | None = None,
+    keep: KeepSettings | None = None,
 ) -> Job:
+    kept = keep or KeepSettings()
+
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = (
-            Collection("document", documents, search.group_by),
-            Collection("abstract", abstracts, search.group_by, may_lack_texts=audit is not None),
+            Collection("document", documents, search.group_by, kept_columns=kept.columns_of("document")),
+            Collection("abstract", abstracts, search.group_by, kept_columns=kept.columns_of("abstract"), may_lack_texts=audit is not None),
         )
         corpus = pipeline | ReadCorpus(collections, reading, workspace)
         size = (
@@ -61,7 +65,7 @@ def job(
         )
         return [*corpus, *match_corpus(corpus, Method(search, links, paper, audit is not None, size), audit, workspace)]
 
-    inputs, settings = {"documents": documents, "abstracts": abstracts}, [reading, search, paper, links]
+    inputs, settings = {"documents": documents, "abstracts": abstracts}, [reading, search, paper, links, kept]
     if audit:
         return Job("audit", inputs, [*settings, audit], ("audit", *TABLES), build)
     return Job("match", inputs, settings, TABLES, build)

@@ -18,7 +18,7 @@ from keymatch.schemas.settings.reading import SIDES, Collection, ReadSettings
 from keymatch.schemas.tables.ingest import FILES
 from keymatch.storage import durable, files
 
-FORMAT = 1
+FORMAT = 2
 FOLDERS = "manifests", "texts", "tables", "cache"
 _OUR_FILE = re.compile(rf"(?:{'|'.join(FOLDERS)})/(\d{{8}})(?:-[0-9a-f]{{24}})?\.[\w.]+")
 _MANIFEST = re.compile(r"(\d{8})\.json")
@@ -114,7 +114,9 @@ class Store:
             return table
         id_columns = {side: reading.applied_to(Collection(side, "")).id_column for side in SIDES}
         rows = zip(table["side"].to_pylist(), table["reading"].to_pylist(), strict=True)
-        readings = [json.dumps([*json.loads(text), id_columns[side]][:4]) for side, text in rows]
+        readings = [
+            json.dumps([*old, id_columns[side]]) if len(old := json.loads(text)) == 3 else text for side, text in rows
+        ]
         return table.set_column(
             FILES.get_field_index("reading"), FILES.field("reading"), pa.array(readings, pa.string())
         )

@@ -11,7 +11,7 @@ from keymatch.formats.batches import read_batches
 from keymatch.formats.checks import check_corpus
 from keymatch.formats.records import check_language
 from keymatch.formats.sources import Split, plan_splits
-from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.storage import files
 from keymatch.storage.workspace import Workspace
 from keymatch.transforms.steps import CombineStep, Step
@@ -37,12 +37,7 @@ class ReadBatches(beam.PTransform):
     ) -> None:
         super().__init__()
         check_language(settings.language)
-        abstracts = {files.absolute(one.location) for one in collections if one.side == "abstract"}
-        self.collections = []
-        for collection in map(settings.applied_to, collections):
-            location = files.absolute(collection.location)
-            is_shared = collection.side == "document" and location in abstracts
-            self.collections.append(dataclasses.replace(collection, location=location, holds_abstracts=is_shared))
+        self.collections = [settings.applied_to(_located(one)) for one in collections]
         self.settings, self.workspace, self.marks = settings, workspace, marks
 
     def expand(self, root: beam.pvalue.PBegin) -> Any:
@@ -53,6 +48,11 @@ class ReadBatches(beam.PTransform):
 class ReadCorpus(ReadBatches):
     """The pipeline's root → a Corpus."""
 
+    def __init__(
+        self, collections: Sequence[Collection], settings: ReadSettings, workspace: Workspace, marks: bool = True
+    ) -> None:
+        super().__init__(read_together(list(map(_located, collections))), settings, workspace, marks)
+
     def expand(self, root: beam.pvalue.PBegin) -> Any:  # Beam warns about the annotation Corpus.
         return corpus_of(super().expand(root), self.collections, self.settings, self.workspace)
 
@@ -61,6 +61,10 @@ def corpus_of(
     batches: beam.PCollection, collections: Sequence[Collection], settings: ReadSettings, workspace: Workspace
 ) -> Corpus:
     return Corpus(batches, batches | CombineStep(READING, check_corpus, workspace, tuple(collections), settings))
+
+
+def _located(collection: Collection) -> Collection:
+    return dataclasses.replace(collection, location=files.absolute(collection.location))
 
 
 def _plan_all(collections: Sequence[Collection]) -> Iterator[Split]:

@@ -10,13 +10,24 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.hashing import string_keys
+from keymatch.schemas.tables.corpus import FIELDS, KEPT
 
 Values: TypeAlias = Array | pa.Array | pa.ChunkedArray
+TEXT_COLUMNS = ["id", "language", "group", "text"]  # all that a digest covers in a store of format 1
 
 
-def record_digests(texts: pa.Table, columns: Sequence[str] = ("id", "language", "group", "text")) -> Array:
+def record_digests(texts: pa.Table) -> Array:
+    """Of all that a record holds. An empty cell counts like an absent column."""
+    values = [texts[name].cast(pa.string()).fill_null("") for name in FIELDS]
+    for role in sorted(name for name in texts.column_names if name.startswith(KEPT)):
+        cells = texts[role].fill_null("")
+        values[-1] = pc.if_else(pc.equal(cells, ""), values[-1], pc.binary_join_element_wise(values[-1], role, cells, "\0"))
+    return digests_of([*texts.select(TEXT_COLUMNS).columns, *values])
+
+
+def digests_of(columns: Sequence[pa.ChunkedArray]) -> Array:
     """They are stored, so they use none of keymatch's own hashes, which may change."""
-    values = (texts[name].fill_null("").cast(pa.binary()).to_pylist() for name in columns)
+    values = (column.fill_null("").cast(pa.binary()).to_pylist() for column in columns)
     digests = (hashlib.sha256(b"\0".join(record)).digest()[:8] for record in zip(*values, strict=True))
     return np.frombuffer(b"".join(digests), "<u8")
 

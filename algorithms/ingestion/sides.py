@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.algorithms.ingestion.history import find_news, history_of, holds_any, with_moves
 from keymatch.algorithms.ingestion.records import is_in, repeats_in, revise
+from keymatch.algorithms.ingestion.upgrade import Upgrade
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection
 from keymatch.schemas.tables.corpus import NO_TEXT, REJECTS
@@ -60,8 +61,9 @@ class Side:
         faults = self.standing.filter(pc.not_equal(self.standing["reason"], NO_TEXT))
 
         read = history_of(read, arrivals)
-        known = with_moves(known, read, present)
-        is_news = find_news(arrivals, known, read, stored["digest"])
+        upgrade = Upgrade.of(stored, known, arrivals)
+        stored, known = upgrade.stored, with_moves(upgrade.known, read, present)
+        is_news = find_news(arrivals, known, read, stored["digest"]) & ~upgrade.was_held
         files = _updated(known, read, faults)
         is_gone = np.zeros(len(stored), np.bool_)
         if delivery.is_mirrored:
@@ -72,8 +74,13 @@ class Side:
         deleted = pa.array(delivery.deleted, pa.string())
         revision = revise(stored, arrivals, is_news, deleted, is_gone)
 
-        self.name, self.staying, self.leaving = side, stored.filter(revision.stays), stored.filter(~revision.stays)
-        self.entering = arrivals.filter(revision.enters).select(CATALOG.names)
+        # A record of format 1 is written again with its fields, and has not changed for that.
+        is_renewed = revision.stays & (upgrade.successors >= 0)
+        stays, enters = revision.stays & ~is_renewed, revision.enters.copy()
+        enters[upgrade.successors[is_renewed]] = True
+
+        self.name, self.staying, self.leaving = side, stored.filter(stays), stored.filter(~stays)
+        self.entering = arrivals.filter(enters).select(CATALOG.names)
         digests = pa.concat_tables([self.staying, self.entering])["digest"]
         self.files = files.filter(is_in(files["source"], present) | holds_any(files, digests)).sort_by("source")
 
@@ -89,7 +96,7 @@ class Side:
             f"{side}_records": len(arrivals),
             f"{side}_rejects": len(self.standing),
             f"{side}s_added": len(self.entering) - replaced,
-            f"{side}s_replaced": replaced,
+            f"{side}s_replaced": replaced - int(is_renewed.sum()),
             f"{side}s_deleted": len(self.leaving) - replaced,
         }
         self.changed = len(self.entering) + len(self.leaving) - replaced

@@ -53,6 +53,7 @@ def _verdicts(explain: Explanations, claimed: Pairs) -> pa.Table:
         "confidence": confidences,
         "score": decisions.scores[edges],
         "shared_concepts": explain.shared_concepts(edges),
+        "shared_fields": explain.shared_fields(edges),
         "reason": pa.array(np.full(len(edges), "reprint"), mask=bars != Bar.REPRINT),
         "flags": _lists_of(flags),
     }
@@ -64,7 +65,8 @@ def _without_verdict(explain: Explanations, unchecked: pa.Table) -> pa.Table:
     works = at(explain.contest.works[0], find_ids(unchecked["document_id"], explain.id_indexes[0].ids))
     links, nothing = at(explain.link_of[0], works), pa.array([[]] * len(unchecked), pa.list_(pa.string()))
     columns = {name: unchecked[name] for name in unchecked.column_names}
-    columns |= {"verdict": pa.repeat("unchecked", len(unchecked)), "shared_concepts": nothing, "flags": nothing}
+    columns |= dict.fromkeys(("shared_concepts", "flags", "shared_fields"), nothing)
+    columns["verdict"] = pa.repeat("unchecked", len(unchecked))
     return pa.table(columns | _suggestions(explain, np.where(at(explain.contest.is_claimed, links) > 0, -1, links)))
 
 

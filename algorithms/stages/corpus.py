@@ -28,7 +28,7 @@ class Batch(Staged):
     rejects: Bulk[pa.Table] | None
     rows: int
     size: int  # bytes of text
-    checksums: Mapping[str, int] = field(default_factory=dict)  # of its "files" and its "texts"
+    checksums: Mapping[str, int] = field(default_factory=dict)  # of its "files", "texts" and "fields"
     marks: Bulk[pa.Array] | None = None  # from `mark_words`, which is too slow to repeat in each stage
     is_counted: bool = True  # false for texts that stored frequencies already count
 

@@ -10,6 +10,7 @@ from keymatch.schemas.settings.options import Group, Settings, flag, is_path, is
 from keymatch.schemas.settings.running import Run
 
 _HEADINGS = {
+    "KeepSettings": "the result",
     "LinkSettings": "choosing links",
     "SearchSettings": "finding candidates",
     "ReadSettings": "reading the input",

@@ -8,10 +8,11 @@ from typing import Any
 from keymatch.commands.command import Command, describe_output, run_from
 from keymatch.commands.match import describe_diagnosis
 from keymatch.schemas.settings.ingest import IngestSettings
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import LinkSettings, SearchSettings
 from keymatch.schemas.settings.reading import ReadSettings
 
-_SETTINGS = IngestSettings, LinkSettings, SearchSettings, ReadSettings
+_SETTINGS = IngestSettings, KeepSettings, LinkSettings, SearchSettings, ReadSettings
 
 
 def _execute(arguments: argparse.Namespace) -> dict[str, Any]:

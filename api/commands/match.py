@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from keymatch.commands.command import Command, describe_output, run_from, settings_from
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import ReadSettings
 
@@ -38,6 +39,7 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
         settings_from(arguments, PaperSettings),
         settings_from(arguments, LinkSettings),
         settings_from(arguments, AuditSettings) if arguments.command is AUDIT else None,
+        settings_from(arguments, KeepSettings),
     )
     from keymatch.pipelines.match import job
     from keymatch.pipelines.running import run_job
@@ -62,7 +64,7 @@ def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -
         expected = f"about {wrong:,.0f}" if wrong >= 1 else "fewer than 1"
         yield f"  With confidence 0.99 or more: {counts['sure_matches']:,}. Expected to be wrong, in all: {expected}"
     for row in manifest["examples"]:
-        concepts = ", ".join(row["shared_concepts"][:3])
+        concepts = ", ".join([*(f"same {field}" for field in row["shared_fields"]), *row["shared_concepts"][:3]])
         yield f"  {row['document_id']} <-> {row['abstract_id']}  {row['confidence']:.2f}  {concepts}"
     if reasons := _listed(counts, "unmatched", _REASONS):
         documents, abstracts = (counts.get(f"unmatched_{side}", 0) for side in _INPUTS)
@@ -92,7 +94,7 @@ MATCH = Command(
     purpose="Work out which abstract belongs to which document.",
     example="keymatch match examples/documents.jsonl examples/abstracts.jsonl -o out/example",
     inputs=_INPUTS,
-    settings=[LinkSettings, SearchSettings, ReadSettings, PaperSettings],
+    settings=[KeepSettings, LinkSettings, SearchSettings, ReadSettings, PaperSettings],
     execute=_execute,
     describe=_describe_matches,
 )
@@ -102,7 +104,7 @@ AUDIT = Command(
     purpose="Check the links that a collection already has, and suggest better ones.",
     example="keymatch audit examples/documents.jsonl examples/abstracts.jsonl --links examples/links.csv -o out/audit",
     inputs=_INPUTS,
-    settings=[AuditSettings, SearchSettings, ReadSettings],
+    settings=[AuditSettings, KeepSettings, SearchSettings, ReadSettings],
     execute=_execute,
     describe=_describe_audit,
 )

@@ -1,6 +1,7 @@
 """What to read, and how."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from keymatch.schemas.errors import UsageError
@@ -30,10 +31,33 @@ class Collection:
     needs_text: bool = False
     # The same files are also the abstracts, so their abstract column is no stand-in for a missing body.
     holds_abstracts: bool = False
+    # The same rows are also the documents. Their title and other fields would confirm any abstract, so they are left out.
+    holds_documents: bool = False
+    # The columns to copy into the result.
+    kept_columns: tuple[str, ...] = ()
     # ReadSettings fills these in; what stays None is found in each file.
     id_column: str | None = None
     text_column: str | None = None
     encoding: str | None = None
+
+
+def read_together(collections: Sequence[Collection]) -> list[Collection]:
+    """All the inputs of a job, each with what follows from the others."""
+    locations = {one.side: one.location for one in collections}
+    if "abstract" not in locations:
+        return [dataclasses.replace(one, needs_text=True) for one in collections]
+    if locations["abstract"] != locations.get("document"):
+        return list(collections)
+    may_lack_texts = any(one.may_lack_texts for one in collections)
+    return [
+        dataclasses.replace(
+            one,
+            holds_abstracts=one.side == "document",
+            holds_documents=one.side == "abstract",
+            may_lack_texts=may_lack_texts,
+        )
+        for one in collections
+    ]
 
 
 @dataclass(frozen=True, kw_only=True)

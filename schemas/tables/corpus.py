@@ -19,6 +19,8 @@ TEXTS = pa.schema(
     ]
 )
 FIELDS = ("title", "authors", "year", "doi")  # what a record may have besides its text
+# With the name that `--keep` gives, that of a further column of TEXTS. It is null where the input lacks the column.
+KEPT = "@kept "
 
 NO_TEXT = "no text"  # the reason for rejecting a record whose text is blank
 ONLY_TITLE = "no text, only a title"  # where the job needs a text

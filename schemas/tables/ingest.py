@@ -21,15 +21,15 @@ CATALOG = pa.schema(
     [
         _SIDE,
         column("id", pa.string(), "The record."),
-        column("digest", pa.uint64(), "Of its id, text, language and group."),
-        column("bytes", pa.int64(), "Size of its text."),
+        column("digest", pa.uint64(), "Of its id, text, language, group, fields and kept columns."),
+        column("bytes", pa.int64(), "Size of its text, title and authors."),
         column("segment", pa.string(), "The file of texts that holds it."),
         column("row", pa.int64(), "Its row there, from 0."),
     ]
 )
 
-# Records as they are delivered, with the name of their batch as the `segment`.
-ARRIVALS = pa.schema([*CATALOG, TEXTS.field("source"), TEXTS.field("position"), ("id_digest", pa.uint64())])
+# Records as they are delivered, with the name of their batch as the `segment`, and their digest of format 1.
+ARRIVALS = pa.schema([*CATALOG, TEXTS.field("source"), TEXTS.field("position"), ("id_digest", pa.uint64()), ("text_digest", pa.uint64())])
 
 FILES = pa.schema(
     [

@@ -12,6 +12,9 @@ _CONFIDENCE = column("confidence", pa.float32(), "Probability that the two belon
 _SHARED = column(
     "shared_concepts", pa.list_(pa.string()), "The document's best key-concepts that the abstract has, up to six."
 )
+_SHARED_FIELDS = column(
+    "shared_fields", pa.list_(pa.string()), "Those of `title`, `authors`, `year` and `doi` that agree."
+)
 
 MATCHES = pa.schema(
     [
@@ -26,6 +29,7 @@ MATCHES = pa.schema(
         column("pinned", pa.bool_(), "Whether `--pinned` asked for the link."),
         column("other_document_ids", pa.list_(pa.string()), "The document's other versions and copies."),
         column("other_abstract_ids", pa.list_(pa.string()), "The abstract's other versions and copies."),
+        _SHARED_FIELDS,
     ]
 )
 
@@ -74,5 +78,6 @@ AUDIT = pa.schema(
         _SHARED,
         _REASON,
         column("flags", pa.list_(pa.string()), "Faults of the abstract: `cut_off`, `boilerplate`, `whole_document`."),
+        _SHARED_FIELDS,
     ]
 )

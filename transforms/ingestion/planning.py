@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.ingestion.records import is_in, record_digests
+from keymatch.algorithms.ingestion.records import TEXT_COLUMNS, digests_of, is_in, record_digests
 from keymatch.algorithms.ingestion.sides import Delivery, Side, by_segment
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, rejects_of
 from keymatch.algorithms.stages.results import Bulk, Output, Staged, of_kind
 from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.formats.checks import check_rejects, check_strictly
-from keymatch.formats.records import BATCH_BYTES
+from keymatch.formats.records import BATCH_BYTES, record_sizes
 from keymatch.formats.sources import batch_bytes_for, even_bounds
 from keymatch.schemas.settings.reading import ReadSettings
 from keymatch.schemas.tables.corpus import REJECTS, TEXTS
@@ -51,10 +51,13 @@ class Segment(Staged):
     is_counted: bool
 
     def gather(self, store: Store, columns: Sequence[str]) -> pa.Table:
-        parts = [TEXTS.empty_table().select(columns)]
+        """An older segment may lack a field or a kept column."""
+        schema = pa.schema(TEXTS.field(name) if name in TEXTS.names else (name, pa.string()) for name in columns)
+        parts = [schema.empty_table()]
         for origin, wanted in by_segment(self.records):
             table = self.batches[origin].get() if origin in self.batches else store.read(origin, [*columns])
-            table = table.select(columns).cast(parts[0].schema)
+            found = [table[name] if name in table.column_names else pa.nulls(len(table)) for name in columns]
+            table = pa.table(found, columns).cast(schema)
             parts.append(table if len(wanted) == len(table) else table.take(wanted["row"]))
         return pa.concat_tables(parts)
 
@@ -92,9 +95,10 @@ class PlanGeneration(beam.PTransform):
 
 def _list_records(batch: Batch) -> _Arrivals:
     texts = batch.texts.get()
-    columns = [pa.repeat(batch.side, len(texts)), texts["id"], record_digests(texts), pc.binary_length(texts["text"])]
+    columns = [pa.repeat(batch.side, len(texts)), texts["id"], record_digests(texts), record_sizes(texts)]
     columns += [pa.repeat(batch.name, len(texts)), np.arange(len(texts)), texts["source"], texts["position"]]
-    return _Arrivals(batch, Bulk(pa.table([*columns, record_digests(texts, ["id"])], schema=ARRIVALS)))
+    columns += [digests_of([texts["id"]]), digests_of(texts.select(TEXT_COLUMNS).columns)]
+    return _Arrivals(batch, Bulk(pa.table(columns, schema=ARRIVALS)))
 
 
 def _plan(results: Sequence[Request | _Arrivals]) -> Plan:

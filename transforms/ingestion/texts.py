@@ -10,7 +10,8 @@ from keymatch.algorithms.stages.batches import TokenizedBatch
 from keymatch.algorithms.stages.corpus import Batch
 from keymatch.algorithms.stages.corpus_index import StoredLinks
 from keymatch.algorithms.stages.results import Bulk, Output, Staged
-from keymatch.schemas.tables.corpus import TEXTS
+from keymatch.schemas.settings.keep import KeepSettings
+from keymatch.schemas.tables.corpus import KEPT, TEXTS
 from keymatch.schemas.tables.ingest import LINKS
 from keymatch.storage.cache import Cache
 from keymatch.storage.store import Store
@@ -22,22 +23,23 @@ from keymatch.transforms.steps import Step
 class LoadTexts(beam.PTransform):
     """The Plan → Batch, and what the last run has left."""
 
-    def __init__(self, cache: Cache, workspace: Workspace) -> None:
+    def __init__(self, cache: Cache, keep: KeepSettings, workspace: Workspace) -> None:
         super().__init__()
-        self.cache, self.workspace = cache, workspace
+        self.cache, self.keep, self.workspace = cache, keep, workspace
 
     def expand(self, plan: beam.PCollection) -> Any:
         segments = plan | beam.FlatMap(_segments) | "DealSegments" >> beam.Reshuffle()
         earlier = plan | Step(STAGE, _recall, self.workspace, self.cache) | "DealCached" >> beam.Reshuffle()
-        return segments | Step(STAGE, _assemble, self.workspace, self.cache.store), earlier
+        return segments | Step(STAGE, _assemble, self.workspace, self.cache.store, self.keep), earlier
 
 
 def _segments(plan: Plan) -> list[Segment]:
     return plan.segments.get()
 
 
-def _assemble(segment: Segment, store: Store) -> Batch:
-    batch = Batch.of(segment.side, segment.gather(store, TEXTS.names), name=segment.name, is_counted=segment.is_counted)
+def _assemble(segment: Segment, store: Store, keep: KeepSettings) -> Batch:
+    columns = [*TEXTS.names, *(KEPT + name for name in keep.columns_of(segment.side))]
+    batch = Batch.of(segment.side, segment.gather(store, columns), name=segment.name, is_counted=segment.is_counted)
     return dataclasses.replace(batch, output=Output())  # These records have been counted when they were read.
 
 
