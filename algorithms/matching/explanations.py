@@ -52,6 +52,10 @@ class Explanations:
     def ids(self, side: int, edges: Array) -> pa.Array:
         return take(self.id_indexes[side].ids, at(self._versions[side], edges))
 
+    def shared_fields(self, edges: Array) -> pa.Array:
+        """For each edge, the names of the fields that agree."""
+        return pa.repeat(pa.scalar([], pa.list_(pa.string())), len(edges))
+
     def matches(self) -> pa.Table:
         decisions, links = self.decisions, self.decisions.links
         links = links[np.lexsort((self._versions[1][links], self._versions[0][links]))]
@@ -63,7 +67,7 @@ class Explanations:
             runners_up = top_per_item(works, count, odds, 1)[works[links], 0]
             columns += [self.ids(1 - side, runners_up), take(decisions.scores, runners_up)]
         columns += [self.contest.is_pinned[links], self._other_versions(0, links), self._other_versions(1, links)]
-        return pa.table(columns, schema=MATCHES)
+        return pa.table([*columns, self.shared_fields(links)], schema=MATCHES)
 
     def _other_versions(self, side: int, links: Array) -> pa.Array:
         works, named = self.contest.works[side], self._versions[side][links]

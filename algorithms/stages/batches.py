@@ -23,6 +23,7 @@ class TokenizedBatch(Staged):
     side: str
     tokens: Bulk[ContentTokens]
     members: Bulk[pa.Table]
+    catalog: Bulk[pa.Table]  # the batch's
     words: int
     terms: int  # the sum of each abstract's distinct ones
     # A batch that an earlier run has left has neither.
@@ -64,6 +65,7 @@ def tokenize_batch(batch: Batch, statistics: CorpusStatistics, rules: KxRules | 
         side=batch.side,
         tokens=Bulk(content),
         members=Bulk(members_of(texts, content, tokens.languages)),
+        catalog=batch.catalog,
         words=len(content.words),
         terms=0 if is_document else len(content.bags.keys),
         source=batch,

@@ -11,6 +11,7 @@ from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.outcome import choose_matching
 from keymatch.algorithms.stages.batches import DocumentBatch
 from keymatch.algorithms.stages.corpus_index import CorpusIndex
+from keymatch.algorithms.stages.details import with_details
 from keymatch.algorithms.stages.results import Output, PerProcess, Staged, of_kind
 from keymatch.algorithms.threads import in_threads
 from keymatch.schemas.settings.match import LinkSettings
@@ -51,4 +52,5 @@ def choose_links(results: Sequence[CorpusIndex | DocumentBatch], settings: LinkS
         by_paper,
         index.unchecked.get() if index.unchecked else None,
     )
-    return Matching(output=Output.of(outcome.tables, outcome.counts, **outcome.facts))
+    tables = with_details(outcome.tables, [*of_kind(results, DocumentBatch), *index.abstracts.get()])
+    return Matching(output=Output.of(tables, outcome.counts, **outcome.facts))
