@@ -21,7 +21,7 @@ setup(
     ],
     package_data={
         "keymatch": ["py.typed"],
-        "keymatch.report": ["assets/*"],
+        "keymatch.reporting": ["assets/*"],
         "keymatch.algorithms.matching": ["fitted.json"],
     },
 )

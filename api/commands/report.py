@@ -10,7 +10,7 @@ from keymatch.schemas.settings.report import ReportSettings
 
 def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = settings_from(arguments, ReportSettings)
-    from keymatch.report.page import write_report
+    from keymatch.reporting.page import write_report
 
     return write_report(arguments.out, settings)
 

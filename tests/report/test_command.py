@@ -7,7 +7,7 @@ import pytest
 
 from keymatch.cli import main
 from keymatch.formats import documents
-from keymatch.report import page
+from keymatch.reporting import page
 from support import rows_of, write_jsonl
 
 

@@ -7,8 +7,8 @@ import os
 import string
 from importlib import resources
 
-from keymatch.report import links, texts
-from keymatch.report.subject import Row, Subject, listing
+from keymatch.reporting import links, texts
+from keymatch.reporting.subject import Row, Subject, listing
 from keymatch.schemas.errors import InputError, OutputError, UsageError
 from keymatch.schemas.settings.report import ReportSettings
 from keymatch.storage import files
@@ -73,7 +73,7 @@ def render(data: Row) -> bytes:
 
 
 def _asset(name: str) -> str:
-    return (resources.files("keymatch.report") / "assets" / name).read_text(encoding="utf-8")
+    return (resources.files("keymatch.reporting") / "assets" / name).read_text(encoding="utf-8")
 
 
 def _hash(code: str) -> str:

@@ -14,7 +14,7 @@ from keymatch.algorithms.review.queue import histogram, most_doubtful, near_miss
 from keymatch.algorithms.sentences.splitting import split_sentences
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import stems_of
-from keymatch.report.subject import Row, Subject, listing, titles_of
+from keymatch.reporting.subject import Row, Subject, listing, titles_of
 from keymatch.schemas.settings.match import LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.options import flag
 from keymatch.schemas.settings.reading import ReadSettings

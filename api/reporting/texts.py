@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.review.marking import phrases_of, texts_in
-from keymatch.report.subject import Row, Subject, shortened, titles_of
+from keymatch.reporting.subject import Row, Subject, shortened, titles_of
 from keymatch.schemas.settings.report import TEXTS_SHOWN
 from keymatch.schemas.settings.subtopics import search_results
 
