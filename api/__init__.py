@@ -3,7 +3,7 @@
 Beam, numpy and pyarrow are imported by the first call that needs them. `keymatch.beam` has the PTransforms.
 """
 
-from keymatch.functions.jobs import audit, concepts, ingest, match, subtopics, summarize
+from keymatch.functions.jobs import audit, concepts, ingest, match, report, subtopics, summarize
 from keymatch.functions.results import Tables, tables_of
 from keymatch.schemas.errors import (
     BusyError,
@@ -28,6 +28,7 @@ __all__ = [
     "concepts",
     "ingest",
     "match",
+    "report",
     "subtopics",
     "summarize",
     "tables_of",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +12,6 @@ from keymatch.algorithms.stages.details import check_kept, details_of
 from keymatch.algorithms.stages.results import Output
 from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.formats.fingerprints import total
-from keymatch.formats.parts import place
 from keymatch.formats.records import repeated_ids
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
@@ -44,7 +44,7 @@ def check_corpus(
 def check_strictly(rejects: pa.Table, settings: ReadSettings) -> None:
     if settings.strict and len(rejects):
         (first,) = rejects[:1].to_pylist()
-        raise InputError(f"{place(first['source'], first['position'])}: {first['reason']} (--strict)")
+        raise InputError(f"{_place(first)}: {first['reason']} (--strict)")
 
 
 def check_rejects(collection: Collection, rejects: pa.Table, used: int, settings: ReadSettings) -> None:
@@ -71,7 +71,7 @@ def check_rejects(collection: Collection, rejects: pa.Table, used: int, settings
         (first,) = rejects.slice(kinds.index(kind), 1).to_pylist()
         raise InputError(
             f"{rejected:,} of {used + rejected:,} {side} records were rejected, {count:,} of them like "
-            f"{place(first['source'], first['position'])}: {first['reason']}"
+            f"{_place(first)}: {first['reason']}"
             + ("" if is_empty else "; pass --max-rejected 1 to go on without them")
         )
 
@@ -80,8 +80,16 @@ def _check_ids(collection: Collection, catalog: pa.Table) -> None:
     if len(repeats := repeated_ids(catalog, collection)):
         (repeat,) = repeats.sort_by([(name, "ascending") for name in repeats.column_names])[:1].to_pylist()
         same = catalog.filter(pc.equal(catalog["id"], repeat["id"])).sort_by(_BY_PLACE).to_pylist()
-        places = [place(row["source"], row["position"]) for row in same if repeat.items() <= row.items()]
+        places = [_place(row) for row in same if repeat.items() <= row.items()]
         others = f" ({len(repeats):,} ids repeat)" if len(repeats) > 1 else ""
         raise InputError(
             f"the {collection.side} id {repeat['id']!r} occurs more than once: at {places[0]} and {places[1]}{others}"
         )
+
+
+def _place(record: dict[str, Any]) -> str:
+    if record["source"].startswith("<") and record["position"]:  # in memory
+        return "{source}:{position}".format(**record)
+    from keymatch.formats.parts import place  # It loads Beam, which a small call does without.
+
+    return place(record["source"], record["position"])

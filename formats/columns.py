@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from keymatch.formats.records import UnreadableError
 from keymatch.schemas.settings.reading import Collection
+from keymatch.schemas.tables.corpus import KEPT
 
 # The names of a list's first entry are tried first; two columns that fit one entry are ambiguous.
 _OTHER_IDS = ["doc_id paper_id article_id source_id record_id identifier uid", "doi pmid pmcid arxiv_id key", "url"]
@@ -56,6 +57,7 @@ def wanted_in(collection: Collection) -> list[Wanted]:
         Wanted("doi", [["doi"]], is_required=False),
         *([Wanted("group", [[group]])] if group else []),
         *(Wanted(name, [[name]], is_required=False) for name in collection.extra_columns),
+        *(Wanted(KEPT + name, [[name]], is_required=False) for name in collection.kept_columns),
     ]
 
 

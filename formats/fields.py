@@ -25,19 +25,23 @@ _WHOLE_NAMES = ("name", "display_name", "full_name", "literal", "author")
 def joined_names(people: Any) -> Any:
     """Of a list of names, or of objects that have a name or its parts. A single value stays as it is."""
     if not isinstance(people, list):
-        return _name(people) if isinstance(people, dict) else people
-    return "; ".join(filter(None, map(_name, people)))
+        return name_of(people) if isinstance(people, dict) else people
+    return "; ".join(filter(None, map(name_of, people)))
 
 
-def _name(person: Any) -> str | None:
+def is_person(value: Any) -> bool:
+    return isinstance(value, dict) and "text" not in value and not value.keys().isdisjoint(("family", *_WHOLE_NAMES))
+
+
+def name_of(person: Any) -> str | None:
     if isinstance(person, list):
-        return " ".join(filter(None, map(_name, person)))
+        return " ".join(filter(None, map(name_of, person)))
     if not isinstance(person, dict):
         return None if person is None else " ".join(str(person).split())
     if person.get("family"):
         return ", ".join(str(person[part]) for part in ("family", "given") if person.get(part))
     whole = next((person[key] for key in _WHOLE_NAMES if person.get(key)), None)
-    return _name(whole or [part for part in person.values() if isinstance(part, str | int | float)])
+    return name_of(whole or [part for part in person.values() if isinstance(part, str | int | float)])
 
 
 def clean_authors(authors: pa.ChunkedArray) -> pa.Array:

@@ -2,20 +2,23 @@
 
 import zlib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import views_of
-from keymatch.formats.sources import Split
 from keymatch.schemas.tables.corpus import FIELDS
+
+if TYPE_CHECKING:  # It loads Beam, which a small call does without.
+    from keymatch.formats.sources import Split
 
 
 def total(numbers: Iterable[int]) -> str:
     return f"{sum(numbers) % (1 << 32):08x}"
 
 
-def files_stamp(split: Split) -> int:
+def files_stamp(split: "Split") -> int:
     """Of the names, sizes and times of the files that begin in the split; the same after their folder has moved."""
     begun = (part.file for part in split.parts if not part.start)
     return sum(zlib.crc32(f"{file.name} {file.size} {file.modified}".encode()) for file in begun)

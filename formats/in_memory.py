@@ -1,11 +1,24 @@
 """A table that is in memory, as a reader would give it. It works without Beam and without files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from keymatch.formats.records import POSITION, PROBLEM, SOURCE
+from keymatch.formats.fields import is_person, name_of
+from keymatch.formats.records import POSITION, PROBLEM, SOURCE, array_of
+
+
+def cells_of(values: Sequence[Any]) -> pa.Array:
+    """Python values as strings, or as lists of strings. A tuple or an array is a list, and a person a name."""
+    return array_of(list(map(_items, values)))
+
+
+def _items(value: Any) -> Any:
+    if not isinstance(value, list | tuple | np.ndarray):
+        return value
+    return [name_of(item) if is_person(item) else item for item in value]
 
 
 def with_roles(

@@ -35,7 +35,9 @@ def look_up(
                 return records, False
     if is_trusted or fingerprint is None:
         return records, False
-    return records, any(total(one[kind] for one in checksums) != fingerprint[kind] for kind in fingerprint.keys() - {"files"})
+    return records, any(
+        total(one[kind] for one in checksums) != fingerprint[kind] for kind in fingerprint.keys() - {"files"}
+    )
 
 
 def _may_hold(part: Part, ids: Set[str]) -> bool:

@@ -91,7 +91,17 @@ def record_sizes(records: pa.Table) -> Array:
 
 
 def schema_of(collection: Collection) -> pa.Schema:
-    roles = ["id", "text", "language", "group", *FIELDS, *collection.extra_columns, *kept_roles(collection), SOURCE, PROBLEM]
+    roles = [
+        "id",
+        "text",
+        "language",
+        "group",
+        *FIELDS,
+        *collection.extra_columns,
+        *kept_roles(collection),
+        SOURCE,
+        PROBLEM,
+    ]
     return pa.schema([*((role, pa.large_string()) for role in dict.fromkeys(roles)), (POSITION, pa.int64())])
 
 

@@ -57,7 +57,13 @@ def job(
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = (
             Collection("document", documents, search.group_by, kept_columns=kept.columns_of("document")),
-            Collection("abstract", abstracts, search.group_by, kept_columns=kept.columns_of("abstract"), may_lack_texts=audit is not None),
+            Collection(
+                "abstract",
+                abstracts,
+                search.group_by,
+                kept_columns=kept.columns_of("abstract"),
+                may_lack_texts=audit is not None,
+            ),
         )
         corpus = pipeline | ReadCorpus(collections, reading, workspace)
         size = (

@@ -11,15 +11,16 @@ import pyarrow as pa
 from keymatch.algorithms.stages.corpus import READING, Batch
 from keymatch.formats.batches import batches_of
 from keymatch.formats.columns import Wanted, choose, wanted_in
-from keymatch.formats.in_memory import with_roles
+from keymatch.formats.in_memory import cells_of, with_roles
 from keymatch.formats.records import (
     BATCH_BYTES,
     UnreadableError,
-    array_of,
     check_language,
 )
 from keymatch.schemas.errors import InputError, UsageError
-from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.keep import KeepSettings
+from keymatch.schemas.settings.options import settings_of
+from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.storage.workspace import Workspace
 from keymatch.transforms.corpus import corpus_of
 from keymatch.transforms.steps import Step
@@ -29,26 +30,49 @@ class ToCorpus(beam.PTransform):
     """A bounded PCollection of documents, or {"documents": ..., "abstracts": ...} → a Corpus.
 
     An element is a dict, a `beam.Row`, a named tuple or an Arrow table, with the columns that a file would have.
-    `group_by` names the column within whose values `Match` and `Audit` pair.
+    `group_by` names the column within whose values `Match` and `Audit` pair, and `keep` those that they pass through.
     """
 
-    def __init__(self, workspace: Workspace, settings: ReadSettings | None = None, group_by: str | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        settings: ReadSettings | None = None,
+        group_by: str | None = None,
+        keep: str | Sequence[str] = (),
+    ) -> None:
         super().__init__()
         self.workspace, self.settings, self.group_by = workspace, settings or ReadSettings(), group_by
+        self.keep = settings_of(KeepSettings, {"keep": keep})
         check_language(self.settings.language)
 
     def expand(self, inputs: Any) -> Any:
         sides = inputs if isinstance(inputs, Mapping) else {"documents": inputs}
         if set(sides) - {"abstracts"} != {"documents"}:
             raise UsageError(f'ToCorpus takes "documents", and may take "abstracts"; it was given {", ".join(sides)}')
-        collections, batches = [], []
+        collections = []
         for name, elements in sides.items():
-            collection = Collection(name[:-1], f"<{name}>", self.group_by, ("query_id", "rank"))
-            if name == "documents":
-                collection = dataclasses.replace(collection, holds_abstracts=elements is sides.get("abstracts"))
-            collections.append(collection := self.settings.applied_to(collection))
-            batches.append(elements | name.title() >> _ReadElements(collection, self.settings, self.workspace))
+            _check_is_whole(name, elements)
+            location = "<documents>" if elements is sides["documents"] else f"<{name}>"
+            kept = self.keep.columns_of(name[:-1])
+            collection = Collection(name[:-1], location, self.group_by, ("query_id", "rank"), kept_columns=kept)
+            collections.append(self.settings.applied_to(collection))
+        collections = read_together(collections)
+        batches = [
+            elements | name.title() >> _ReadElements(collection, self.settings, self.workspace)
+            for (name, elements), collection in zip(sides.items(), collections, strict=True)
+        ]
         return corpus_of(batches | beam.Flatten(), collections, self.settings, self.workspace)
+
+
+def _check_is_whole(name: str, elements: beam.PCollection) -> None:
+    """Frequencies and the matching are those of a whole collection."""
+    if not elements.is_bounded:
+        raise UsageError(f"ToCorpus needs all {name} at once, and these are unbounded; for new arrivals, use ingest")
+    if not elements.windowing.is_default():
+        raise UsageError(
+            f"ToCorpus needs all {name} at once, and these are windowed or have a trigger; "
+            "put beam.WindowInto(beam.window.GlobalWindows()) before it"
+        )
 
 
 class _ReadElements(beam.PTransform):
@@ -85,7 +109,7 @@ def _as_tables(elements: list[Any], collection: Collection) -> tuple[pa.Table, .
         if keys is False:
             tables += map(pa.table, found)
         else:
-            columns = {str(key): array_of([record[key] for record in found]) for key in keys or ()}
+            columns = {str(key): cells_of([record[key] for record in found]) for key in keys or ()}
             tables.append(pa.table(columns or {"": pa.nulls(len(found))}))
     return tuple(with_roles(table, *_places(table, wanted), collection.location, is_ordered=False) for table in tables)
 

@@ -21,7 +21,9 @@ def record_digests(texts: pa.Table) -> Array:
     values = [texts[name].cast(pa.string()).fill_null("") for name in FIELDS]
     for role in sorted(name for name in texts.column_names if name.startswith(KEPT)):
         cells = texts[role].fill_null("")
-        values[-1] = pc.if_else(pc.equal(cells, ""), values[-1], pc.binary_join_element_wise(values[-1], role, cells, "\0"))
+        values[-1] = pc.if_else(
+            pc.equal(cells, ""), values[-1], pc.binary_join_element_wise(values[-1], role, cells, "\0")
+        )
     return digests_of([*texts.select(TEXT_COLUMNS).columns, *values])
 
 

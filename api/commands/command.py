@@ -20,7 +20,7 @@ _HEADINGS = {
 }
 # Beside the paths, the settings that say what the input is.
 _INPUT_SETTINGS = ("query", "group_by")
-_OUTPUT_SETTINGS = ("output", "grid")
+_OUTPUT_SETTINGS = ("output", "grid", "xlsx")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,21 +1,29 @@
 """One call's arguments → settings, locations and the inputs that are in memory."""
 
+import contextlib
 import dataclasses
+import functools
+import time
+import uuid
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
 
-from keymatch.formats.columns import wanted_in
+from keymatch.formats.columns import choose, wanted_in
+from keymatch.formats.records import UnreadableError
 from keymatch.formats.typed import wanted_columns
-from keymatch.functions.inputs import location_of, refuse_if_path, table_of, whole_table, words_of
-from keymatch.functions.results import Tables
+from keymatch.functions.given import Given, as_given
+from keymatch.functions.inputs import location_of, refuse_if_path, row_places, table_of, whole_table, words_of
+from keymatch.functions.results import Origin, Tables
 from keymatch.functions.small import SmallCorpus, read_rows, read_small
 from keymatch.quiet import quiet_beam
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.ingest import IngestSettings
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import LinkSettings, SearchSettings
 from keymatch.schemas.settings.options import Group, is_path, settings_of
-from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.schemas.tables.side_tables import OPTIONAL_COLUMNS, SIDE_TABLES
 
 _WORD_LISTS = ("stop_words", "black_list", "white_list")
@@ -26,8 +34,11 @@ class Call:
 
     def __init__(self, given: dict[str, Any]) -> None:
         self._given = dict(given)
-        self._held: dict[str, pa.Table | list[str]] = {}
+        self._held: dict[str, Any] = {}  # tables and word lists
         self._collections: list[Collection] = []
+        self._records: dict[str, Given] = {}  # by side
+        self._delivered: dict[str, pa.Table] = {}  # for `ingest`, by side
+        self._settings: dict[str, Any] = {}
         self._has_files = False
         self.reading = self.settings(ReadSettings)
         self._overwrite = given.get("overwrite", False)
@@ -39,23 +50,60 @@ class Call:
     def settings(self, group: type[Group]) -> Group:
         paths = [field.name for field in dataclasses.fields(group) if is_path(field)]
         located = {name: self._side_input(name) for name in paths if self._given.get(name) is not None}
-        return settings_of(group, self._given | located)
+        settings = settings_of(group, self._given | located)
+        self._settings |= vars(settings)
+        return settings
 
     def collection(self, name: str, **properties: Any) -> str:
-        value = self._given[name]
-        if (location := location_of(value)) is not None:
+        return self._locations({name: properties})[0]
+
+    def both_sides(self, group: str | None, keep: KeepSettings, is_audit: bool = False) -> list[str]:
+        if is_audit and self._given.get("abstracts") is None:
+            self._given["abstracts"] = self._given["documents"]
+        sides = {
+            f"{side}s": {"group_column": group, "kept_columns": keep.columns_of(side)}
+            for side in ("document", "abstract")
+        }
+        sides["abstracts"]["may_lack_texts"] = is_audit
+        locations = self._locations(sides)
+        if is_audit and locations[1] == "<documents>" and self._given.get("links") is None:
+            self._claim_rows()
+        return locations
+
+    def _locations(self, inputs: Mapping[str, Mapping[str, Any]]) -> list[str]:
+        """`inputs` has the properties of each Collection. One table that is given for both sides is held once."""
+        collections = []
+        for name, properties in inputs.items():
+            holder = next(other for other in inputs if self._given[other] is self._given[name])
+            collection = Collection(name.removesuffix("s"), self._path(name) or f"<{holder}>", **properties)
+            collections.append(self.reading.applied_to(collection))
+        collections = read_together(collections)
+        for name in inputs:
+            if own := [one for one in collections if one.location == f"<{name}>"]:
+                row_numbers = not all(one.id_column for one in own)
+                table = table_of(name, self._given[name], *map(wanted_in, own), row_numbers=row_numbers)
+                self._hold(name, table)
+                self._collections += own
+                self._records |= {one.side: Given.of(table, _places(one, table)) for one in own}
+        return [one.location for one in collections]
+
+    def _claim_rows(self) -> None:
+        """Each row is a claim. Where the ids cannot say so, the job knows the rows by their places."""
+        documents, abstracts = self._records.values()
+        if documents.keys.equals(abstracts.keys) and documents.tells_rows_apart:
+            return
+        table, places = self._held["<documents>"], row_places(len(documents.keys))
+        for column in {_places(one, table)["id"] for one in self._collections}:
+            table = table.set_column(column, table.column_names[column], places)
+        self._hold("documents", table)
+        self._records = {side: dataclasses.replace(given, keys=places) for side, given in self._records.items()}
+
+    def _path(self, name: str) -> str | None:
+        if (location := location_of(self._given[name])) is not None:
             if not location or "\n" in location or len(location.encode(errors="replace").rpartition(b"/")[2]) > 255:
                 raise UsageError(f"{name}: a plain string is a path here, and this is none; pass texts as a list")
             self._has_files = True
-            return location
-        collection = self.reading.applied_to(Collection(name.removesuffix("s"), f"<{name}>", **properties))
-        self._collections.append(collection)
-        return self._hold(name, table_of(name, value, wanted_in(collection), row_numbers=not collection.id_column))
-
-    def both_sides(self, group: str | None) -> tuple[str, str]:
-        is_one_table = self._given["documents"] is self._given["abstracts"]
-        documents = self.collection("documents", group_column=group, holds_abstracts=is_one_table)
-        return documents, self.collection("abstracts", group_column=group)
+        return location
 
     def delivery(self) -> tuple[str, dict[str, Any]]:
         """The store, and the settings that are given; the store has the others."""
@@ -64,14 +112,17 @@ class Call:
             if (location := location_of(given[name])) is None:
                 raise UsageError(f"{name} must be a path, which the store keeps")
             given[name] = location
-        for name in {"documents", "abstracts"} & given.keys():
+        is_one_table = given.get("documents") is given.get("abstracts") is not None
+        for name in sorted({"documents", "abstracts"} & given.keys())[is_one_table:]:
             # A store may keep the name of any column, so all are passed on.
-            if location_of(given[name]) is None:
-                given[name] = self._hold(name, whole_table(name, given[name]))
-            else:
-                given[name] = self.collection(name)
+            given[name] = self._path(name) or self._hold(name, whole_table(name, given[name]))
+        if is_one_table:
+            given["abstracts"] = given["documents"]
+        self._delivered = {
+            name[:-1]: self._held[given[name]] for name in ("documents", "abstracts") if given.get(name) in self._held
+        }
         settings: dict[str, Any] = {}
-        for group in (IngestSettings, ReadSettings, SearchSettings, LinkSettings):
+        for group in (IngestSettings, KeepSettings, ReadSettings, SearchSettings, LinkSettings):
             settings |= {name: value for name, value in vars(settings_of(group, given)).items() if name in given}
         return given["store"], settings
 
@@ -91,7 +142,12 @@ class Call:
             return None
         if isinstance(value, list | tuple) and all(isinstance(query, str) for query in value):
             self._given["queries"] = {query or str(place): query for place, query in enumerate(value)}
-        return self._side_input("queries")
+        location = self._side_input("queries")
+        if (table := self._held.get(location)) is not None:
+            self._records["query"] = Given.of(
+                table, choose(wanted_columns(SIDE_TABLES["queries"], ()), table.column_names)
+            )
+        return location
 
     def word_lists(self) -> dict[str, list[str]]:
         return {name: self._held[f"<{name}>"] for name in _WORD_LISTS if f"<{name}>" in self._held}
@@ -119,7 +175,27 @@ class Call:
         with quiet_beam():
             from keymatch.functions.graphs import run_graph
 
-            return run_graph(pipeline, arguments, self._held, output, self._overwrite, tuple(options))
+            order = self._records["document"].keys if "document" in self._records else None
+            return run_graph(pipeline, arguments, self._held, order, output, self._overwrite, tuple(options))
+
+    def result(self, tables: Tables) -> Tables:
+        """The job's tables with ids and kept columns as they were given, and with what a report needs."""
+        records = dict(self._records)
+        for side, table in self._delivered.items():
+            collection = settings_of(ReadSettings, tables.run["settings"]).applied_to(Collection(side, ""))
+            with contextlib.suppress(UnreadableError):  # An empty delivery needs no columns.
+                records[side] = Given.of(table, _places(collection, table))
+        held = {one: self._held[one.location] for one in self._collections}
+        inputs = {name.strip("<>"): name for name in self._held} | {f"{one.side}s": one.location for one in held}
+        description = {
+            "run_id": uuid.uuid4().hex,
+            "finished": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            "inputs": inputs,
+            "settings": self._settings,
+        }
+        origin = Origin(tables, held, description, location_of(self._given.get("output")))
+        loaders = {name: functools.partial(_load_as_given, tables, name, records) for name in tables}
+        return Tables(loaders, tables.run, origin)
 
     def _side_input(self, name: str) -> str:
         value = self._given[name]
@@ -137,3 +213,11 @@ class Call:
     def _hold(self, name: str, value: pa.Table | list[str]) -> str:
         self._held[f"<{name}>"] = value
         return f"<{name}>"
+
+
+def _load_as_given(tables: Tables, name: str, records: Mapping[str, Given]) -> pa.Table:
+    return as_given(tables[name], records)
+
+
+def _places(collection: Collection, table: pa.Table) -> dict[str, int]:
+    return choose(wanted_in(collection), table.column_names)

@@ -92,4 +92,13 @@ def _tables(job: str, corpus: SmallCorpus, outputs: list[Output], terms: Callabl
         loaders["document_frequencies"] = lambda: in_order(
             count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES), ids
         )
-    return Tables(loaders, {"job": job, "language": corpus.statistics.languages[0], **facts, "counts": counts})
+    return Tables(
+        loaders,
+        {
+            "job": job,
+            "language": corpus.statistics.languages[0],
+            "languages": corpus.statistics.languages,
+            **facts,
+            "counts": counts,
+        },
+    )

@@ -13,19 +13,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
 from keymatch.algorithms.arrays import one_chunk
-from keymatch.formats.columns import choose, wanted_in
-from keymatch.formats.records import BATCH_BYTES, as_strings
+from keymatch.formats.records import BATCH_BYTES
 from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
 from keymatch.pipelines.runners import is_local_run, pipeline_options
 from keymatch.pipelines.running import run_job
 from keymatch.schemas.errors import InputError, KeymatchError, UsageError
 from keymatch.schemas.settings.options import Settings
-from keymatch.schemas.settings.reading import Collection, ReadSettings
 from keymatch.schemas.settings.running import Run
 from keymatch.storage import files
 from keymatch.storage.publishing import read_manifest, read_table
@@ -34,6 +33,7 @@ Held = Mapping[str, pa.Table | list[str]]
 
 # Local runs take turns: each uses all cores, and Beam keeps a pipeline's options in global state.
 _LOCAL_RUN = threading.Lock()
+_HELD_FILE = r"(?s)^.*\.keymatch-inputs-\w+[/\\](\w+)\.\w+$"
 _NOT_WAITING = ("--dry_run", "--no_wait_until_finish", "--template_location")
 
 
@@ -46,7 +46,13 @@ class _Scratch:
 
 
 def run_graph(
-    pipeline: str, arguments: Sequence[Any], held: Held, output: str | None, overwrite: bool, options: tuple[str, ...]
+    pipeline: str,
+    arguments: Sequence[Any],
+    held: Held,
+    document_ids: pa.Array | None,
+    output: str | None,
+    overwrite: bool,
+    options: tuple[str, ...],
 ) -> Tables:
     if refused := [option for option in options if option.startswith(_NOT_WAITING)]:
         raise UsageError(f"a function waits for its tables, so {refused[0]} is for the command only")
@@ -61,8 +67,7 @@ def run_graph(
             module, run = importlib.import_module(f"keymatch.pipelines.{pipeline}"), Run(output, overwrite, options)
             located = [_with_paths(one, paths) for one in arguments]
             manifest = module.ingest(*located, run) if pipeline == "ingest" else run_job(module.job(*located), run)
-    documents = None if pipeline == "ingest" else held.get("<documents>")
-    result = _Result(files.absolute(output), manifest["run_id"], paths, _id_order(documents, arguments), scratch)
+    result = _Result(files.absolute(output), manifest["run_id"], document_ids, scratch)
     return Tables({name: functools.partial(result.read, name) for name in manifest["tables"]}, manifest)
 
 
@@ -99,19 +104,10 @@ def _with_paths(argument: Any, paths: Mapping[str, str]) -> Any:
     return paths.get(argument, argument)
 
 
-def _id_order(documents: pa.Table | None, arguments: Sequence[Any]) -> pa.Array | None:
-    if documents is None:
-        return None
-    (reading,) = (argument for argument in arguments if isinstance(argument, ReadSettings))
-    ids = wanted_in(reading.applied_to(Collection("document", "")))[:1]
-    return one_chunk(as_strings(documents[choose(ids, documents.column_names)["id"]])[0]).cast(pa.string())
-
-
 @dataclasses.dataclass(frozen=True)
 class _Result:
     output: str
     run_id: str
-    paths: Mapping[str, str]
     document_ids: pa.Array | None
     scratch: _Scratch
 
@@ -119,8 +115,13 @@ class _Result:
         if read_manifest(self.output)["run_id"] != self.run_id:
             raise InputError(f"{self.output} now holds the result of a later run")
         table = read_table(self.output, name)
-        if name == "rejects":
-            names = {path: name for name, path in self.paths.items()}
-            sources = pa.array([names.get(source, source) for source in table["source"].to_pylist()], pa.string())
-            table = table.set_column(0, table.field(0), sources)
+        for place, column in enumerate(table.column_names):
+            if column in ("source", "document_source", "abstract_source"):
+                table = table.set_column(place, table.field(place), _by_name(table[column]))
         return in_order(table, self.document_ids)
+
+
+def _by_name(sources: pa.ChunkedArray) -> pa.Array:
+    """An input in memory goes by its name, also where an earlier call has stored it."""
+    encoded = one_chunk(sources).dictionary_encode()
+    return pc.replace_substring_regex(encoded.dictionary, _HELD_FILE, r"<\1>").take(encoded.indices)

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.formats.columns import Wanted, choose
-from keymatch.formats.records import UnreadableError, array_of
+from keymatch.formats.in_memory import cells_of
+from keymatch.formats.records import UnreadableError
 from keymatch.schemas.errors import InputError, UsageError
 
 _PATH_LIKE = re.compile(r"(s3|gs|azfs)://.*|\S*\.(parquet|jsonl?|[ct]sv|xlsx|txt|pdf|xml)(\.\w{2,3})?", re.I)
@@ -34,22 +35,28 @@ def refuse_if_path(name: str, text: str, is_query: bool = False) -> None:
         )
 
 
-def table_of(name: str, value: Any, wanted: Sequence[Wanted], row_numbers: bool = False) -> pa.Table:
-    """The wanted columns, under their own names. With `row_numbers`, these stand in for ids that are lacking."""
-    first, second = (column.names[0][0] for column in [one for one in wanted if one.role != "title"][:2])
+def table_of(name: str, value: Any, *readings: Sequence[Wanted], row_numbers: bool = False) -> pa.Table:
+    """The columns that any reading wants, under their own names. With `row_numbers`, these stand in for lacking ids."""
+    first, second = (column.names[0][0] for column in [one for one in readings[0] if one.role != "title"][:2])
     try:
-        table = _any_table(name, _without_other_columns(value, wanted, row_numbers), first, second)
-        if row_numbers and not any(_fits(column, wanted[:1]) for column in table.column_names):
-            table = table.append_column(first, pa.array(np.arange(len(table))))
-        table = table.select(sorted(set(choose(wanted, table.column_names).values())))
+        table = _any_table(
+            name, _with_arrow_types(value, [one for wanted in readings for one in wanted]), first, second
+        )
+        if row_numbers and not any(_fits(column, readings[0][:1]) for column in table.column_names):
+            table = table.append_column(first, row_places(len(table)))
+        table = table.select(sorted({place for one in readings for place in choose(one, table.column_names).values()}))
     except (UnreadableError, pa.ArrowException) as error:
         raise InputError(f"{name}: {'; '.join(map(str, error.args))}") from None
     return pa.table(list(map(_without_views, table.columns)), table.column_names)
 
 
+def row_places(rows: int) -> pa.Array:
+    return pa.array(np.arange(rows)).cast(pa.string())
+
+
 def whole_table(name: str, value: Any) -> pa.Table:
     try:
-        table = _any_table(name, value, "id", "text")
+        table = _any_table(name, _with_arrow_types(value), "id", "text")
     except pa.ArrowException as error:
         raise InputError(f"{name}: {'; '.join(map(str, error.args))}") from None
     return pa.table(list(map(_without_views, table.columns)), table.column_names)
@@ -69,14 +76,21 @@ def words_of(name: str, value: Any) -> list[str]:
     return [line.strip() for word in words for line in word.splitlines() if line.strip()]
 
 
-def _without_other_columns(value: Any, wanted: Sequence[Wanted], row_numbers: bool) -> Any:
-    """pandas converts a whole frame or nothing, and Arrow refuses a column of mixed types."""
+def _with_arrow_types(value: Any, wanted: Sequence[Wanted] | None = None) -> Any:
+    """pandas converts a whole frame or nothing, and Arrow refuses a column of mixed types.
+
+    A column that is not wanted keeps only its name, for a message that lists them all.
+    """
     if not (hasattr(value, "iloc") and hasattr(value, "columns")):
         return value
-    kept = [place for place, name in enumerate(value.columns) if _fits(str(name), wanted)]
-    needed = [column for column in wanted[row_numbers:] if column.is_required]
-    is_whole = all(any(_fits(str(name), [column]) for name in value.columns) for column in needed)
-    return value.iloc[:, kept] if is_whole else value.iloc[:0]  # The message then lists all columns.
+    if any(value.index.names) and set(value.index.names).isdisjoint(value.columns):
+        value = value.reset_index()
+    names = list(map(str, value.columns))
+    columns = [
+        _column(value.iloc[:, place]) if wanted is None or _fits(name, wanted) else pa.nulls(len(value))
+        for place, name in enumerate(names)
+    ]
+    return pa.table(columns, names)
 
 
 def _fits(name: str, wanted: Sequence[Wanted]) -> bool:
@@ -120,12 +134,14 @@ def _is_file(item: Any) -> bool:
 
 
 def _is_missing(value: Any) -> bool:
-    """pandas has NaN for a missing string."""
-    return value is None or (isinstance(value, float) and value != value)
+    """pandas has NaN, NA or NaT for a missing value."""
+    return (
+        value is None or (isinstance(value, float) and value != value) or type(value).__name__ in ("NAType", "NaTType")
+    )
 
 
 def _column(values: Sequence[Any]) -> pa.Array:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, UnicodeError, OverflowError):  # mixed types, or half of an emoji
-        return array_of([None if _is_missing(value) else value for value in values])
+        return cells_of([None if _is_missing(value) else value for value in values])

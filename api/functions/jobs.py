@@ -1,16 +1,20 @@
 """One function per job."""
 
 import inspect
+import os
 import re
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 from keymatch.functions import signatures
-from keymatch.functions.results import Tables, handed_out
+from keymatch.functions.results import Tables, handed_out, origin_of
 from keymatch.schemas.errors import KeymatchError, RejectsWarning
 from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
+from keymatch.schemas.settings.options import settings_of
+from keymatch.schemas.settings.report import ReportSettings
 from keymatch.schemas.settings.subtopics import SubtopicSettings, search_results
 from keymatch.schemas.settings.summarize import ScoreSettings, SummarySettings
 
@@ -35,7 +39,8 @@ def _function(
             from keymatch.functions.calls import Call
 
             try:
-                tables = work(Call(given))
+                call = Call(given)
+                tables = call.result(work(call))
             except KeymatchError as error:
                 raise type(error)(_in_python(str(error), keywords)) from None
             if rejected := len(tables["rejects"]):
@@ -77,10 +82,11 @@ def match(call: "Call") -> Tables:
     from keymatch.functions.direct import matches_of
 
     search, paper, links = call.settings(SearchSettings), call.settings(PaperSettings), call.settings(LinkSettings)
-    sides = call.both_sides(search.group_by)
+    keep = call.settings(KeepSettings)
+    sides = call.both_sides(search.group_by, keep)
     if paper.preset is None and (small := call.small_corpus()):
         return matches_of(small, call.side_tables(), search, links)
-    return call.run("match", *sides, call.reading, search, paper, links)
+    return call.run("match", *sides, call.reading, search, paper, links, None, keep)
 
 
 @_function(signatures.Audit, "audit")
@@ -88,14 +94,15 @@ def audit(call: "Call") -> Tables:
     """Checks the links that a collection already has, and returns the table `audit`.
 
     The inputs are those of `match`. Without `links`, equal ids, or equal places in two lists, are the claimed pairs.
+    `audit(frame)` checks each row's abstract against its text, and returns one row for each row given, in order.
     """
     from keymatch.functions.direct import matches_of
 
-    search, claims = call.settings(SearchSettings), call.settings(AuditSettings)
-    sides = call.both_sides(search.group_by)
+    search, claims, keep = call.settings(SearchSettings), call.settings(AuditSettings), call.settings(KeepSettings)
+    sides = call.both_sides(search.group_by, keep, is_audit=True)
     if small := call.small_corpus():
         return matches_of(small, call.side_tables(), search, LinkSettings(), claims)
-    return call.run("match", *sides, call.reading, search, PaperSettings(), LinkSettings(), claims)
+    return call.run("match", *sides, call.reading, search, PaperSettings(), LinkSettings(), claims, keep)
 
 
 @_function(signatures.Ingest, "matches")
@@ -149,3 +156,41 @@ def subtopics(call: "Call") -> Tables:
     if small := call.small_corpus():
         return subtopics_of(small, call.side_tables(), settings)
     return call.run("subtopics", queries, documents, call.reading, settings)
+
+
+def report(
+    result: "pa.Table | signatures.Location",
+    output: signatures.Location | None = None,
+    *,
+    limit: int | None = None,
+    only: Iterable[object] = (),
+    documents: signatures.Location | None = None,
+    abstracts: signatures.Location | None = None,
+    store: signatures.Location | None = None,
+    allow_changed: bool = False,
+    no_texts: bool = False,
+) -> str:
+    """Writes a web page on which to read a result and review its doubtful links, and returns the page's path.
+
+    `result` is the table that a function returned, or a job's output folder. The page goes to `output`, or else to
+    report.html in the result's folder; if it has none, in the current one. The keywords are the command's options.
+    """
+    from keymatch.functions.inputs import location_of
+    from keymatch.quiet import quiet_beam
+
+    paths = {"output": output, "documents": documents, "abstracts": abstracts, "store": store}
+    given: dict[str, Any] = {name: location_of(path) or path for name, path in paths.items()}
+    given |= {"limit": limit, "allow_changed": allow_changed, "no_texts": no_texts}
+    given["only"] = list(map(str, [only] if isinstance(only, str | int) else only))
+    with quiet_beam():
+        from keymatch.functions.reports import HeldSubject
+        from keymatch.reporting.page import write_page, write_report
+
+        try:
+            settings = settings_of(ReportSettings, given)
+            if (folder := location_of(result)) is not None:
+                return write_report(folder, settings)["report"]
+            origin = origin_of(result)
+            return write_page(HeldSubject(origin, settings), origin.folder or os.curdir)["report"]
+        except KeymatchError as error:
+            raise type(error)(_in_python(str(error), given)) from None

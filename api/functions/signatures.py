@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from keymatch.schemas.settings.concepts import ConceptFiles, ConceptSettings
 from keymatch.schemas.settings.ingest import IngestSettings
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.options import Settings, option
 from keymatch.schemas.settings.reading import ReadSettings
@@ -40,19 +41,21 @@ class _Common(ReadSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Match(_Common, PaperSettings, SearchSettings, LinkSettings):
+class Match(_Common, KeepSettings, PaperSettings, SearchSettings, LinkSettings):
     documents: Rows = dataclasses.field(kw_only=False)
     abstracts: Rows = dataclasses.field(kw_only=False)
     pinned: Rows | None = None
     forbidden: Rows | None = None
     black_list: Rows | None = None
+    keep: str | Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit(_Common, SearchSettings, AuditSettings):
+class Audit(_Common, KeepSettings, SearchSettings, AuditSettings):
     documents: Rows = dataclasses.field(kw_only=False)
-    abstracts: Rows = dataclasses.field(kw_only=False)
+    abstracts: Rows | None = dataclasses.field(default=None, kw_only=False)
     links: Rows | None = None
+    keep: str | Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,12 @@ class _Store:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ingest(_Common, SearchSettings, LinkSettings, IngestSettings, _Store):
+class Ingest(_Common, KeepSettings, SearchSettings, LinkSettings, IngestSettings, _Store):
     documents: Rows | None = dataclasses.field(default=None, kw_only=False)
     abstracts: Rows | None = dataclasses.field(default=None, kw_only=False)
     pinned: Location | None = None
     forbidden: Location | None = None
+    keep: str | Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

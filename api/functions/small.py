@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, settled_texts, tokens_in
-from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.algorithms.text.tokens import Tokens
+from keymatch.formats.checks import check_corpus, check_strictly
 from keymatch.formats.columns import Wanted, choose, wanted_in
 from keymatch.formats.in_memory import with_roles
 from keymatch.formats.records import (
     check_language,
     conformed,
-    repeated_ids,
     schema_of,
     sort_out,
 )
@@ -34,21 +34,27 @@ class SmallCorpus(NamedTuple):
 
 
 def read_small(tables: Mapping[Collection, pa.Table], settings: ReadSettings) -> SmallCorpus | None:
-    """None for input that is too large; also for input that is refused, so that the pipeline says why."""
+    """None for input that is too large."""
     if sum(table.nbytes for table in tables.values()) > MOST_BYTES:
         return None
     check_language(settings.language)
     batches = []
     for collection, table in tables.items():
-        rows = with_roles(table, choose(wanted_in(collection), table.column_names), None, collection.location)
-        texts, rejects = sort_out(conformed(rows, schema_of(collection)), collection, settings.language)
-        tolerated = 0 if settings.strict else settings.tolerated_rejects(len(table))
-        if not len(texts) or len(rejects) > tolerated or len(repeated_ids(texts, collection)):
-            return None
+        texts, rejects = read_held(table, collection, settings)
+        check_strictly(rejects, settings)
         batches.append(Batch.of(collection.side, texts, rejects))
-    languages = corpus_languages(code for batch in batches for code in batch.texts.get()["language"].to_pylist())
-    rows, sizes = ({batch.side: getattr(batch, name) for batch in batches} for name in ("rows", "size"))
-    return SmallCorpus(batches, CorpusStatistics(languages, rows, sizes))
+    return SmallCorpus(batches, check_corpus(batches, list(tables), settings))
+
+
+def read_held(
+    table: pa.Table, collection: Collection, settings: ReadSettings, only_ids: pa.Array | None = None
+) -> tuple[pa.Table, pa.Table]:
+    """The texts, and the rejects."""
+    rows = with_roles(table, choose(wanted_in(collection), table.column_names), None, collection.location)
+    records = conformed(rows, schema_of(collection))
+    if only_ids is not None:
+        records = records.filter(pc.is_in(records["id"], only_ids))
+    return sort_out(records, collection, settings.language)
 
 
 def read_rows(source: str, table: pa.Table, wanted: Sequence[Wanted], schema: pa.Schema) -> pa.Table:

@@ -15,6 +15,7 @@ from keymatch.algorithms.sentences.splitting import split_sentences
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.reporting.subject import Row, Subject, listing, titles_of
+from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.options import flag
 from keymatch.schemas.settings.reading import ReadSettings
@@ -100,7 +101,7 @@ def _command(subject: Subject, many_abstracts: bool) -> str | None:
     words = ["keymatch", "match", *(files.absolute(str(location)) for location in inputs), "-o"]
     words += [output, "--overwrite"] if job == "match" else [f"{output}-matched"]
     settings = subject.manifest["settings"] | {"many_abstracts": many_abstracts}
-    for group in (LinkSettings, SearchSettings, ReadSettings, PaperSettings):
+    for group in (KeepSettings, LinkSettings, SearchSettings, ReadSettings, PaperSettings):
         for field in dataclasses.fields(group):
             value = settings.get(field.name)
             if value is None or value == field.default or field.name in ("pinned", "forbidden"):
@@ -108,7 +109,9 @@ def _command(subject: Subject, many_abstracts: bool) -> str | None:
             if isinstance(value, bool):
                 words.append(flag(field.name if value else f"no_{field.name}"))
             else:
-                words += [f"{flag(field.name)}={one}" for one in (value if isinstance(value, list) else [value])]
+                words += [
+                    f"{flag(field.name)}={one}" for one in (value if isinstance(value, list | tuple) else [value])
+                ]
     return shlex.join(words)
 
 

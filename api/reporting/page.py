@@ -27,11 +27,24 @@ _VIEWS = {
 
 def write_report(output: str, settings: ReportSettings) -> Row:
     """Returns where the page is ("report"), what it shows ("selection"), and its "notices"."""
-    subject = Subject(output, settings)
-    manifest = subject.manifest
+    manifest = read_manifest(output)
+    outcome = write_page(Subject(output, settings, manifest), output)
+    # Checked last: a job that publishes after this point removes the page itself.
+    try:
+        if read_manifest(output) != manifest:
+            raise InputError(f"{output} was replaced while the report was being made; run the command again")
+    except InputError:
+        files.remove([files.absolute(outcome["report"])])
+        raise
+    return outcome
+
+
+def write_page(subject: Subject, folder: str) -> Row:
+    """Into the folder, unless the settings name a file."""
+    manifest, output = subject.manifest, subject.output
     if manifest["job"] not in _VIEWS:
         raise UsageError(f"report reads the results of {', '.join(_VIEWS)}, not of {manifest['job']}")
-    path = settings.output or files.join(output, REPORT)
+    path = subject.settings.output or files.join(folder, REPORT)
     target = files.absolute(path)
     if files.exists(target) and not is_report(target):
         raise OutputError(f"{path} is not a report of keymatch; name another file with --output")
@@ -48,13 +61,6 @@ def write_report(output: str, settings: ReportSettings) -> Row:
     }
     with files.create(target) as file:
         file.write(render(data))
-    # Checked last: a job that publishes after this point removes the page itself.
-    try:
-        if read_manifest(output) != manifest:
-            raise InputError(f"{output} was replaced while the report was being made; run the command again")
-    except InputError:
-        files.remove([target])
-        raise
     return {"report": path, "selection": data["selection"], "notices": subject.notices}
 
 

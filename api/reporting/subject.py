@@ -1,5 +1,6 @@
 """The result that a report is about, and the way back to its texts."""
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.sentences.cues import SECTIONS
 from keymatch.algorithms.text.languages import settle_languages
 from keymatch.algorithms.text.tokens import Tokens, tokenize
@@ -15,11 +17,11 @@ from keymatch.formats.finding import find_files
 from keymatch.formats.lookup import look_up
 from keymatch.schemas.errors import InputError, UsageError
 from keymatch.schemas.settings.options import settings_of
-from keymatch.schemas.settings.reading import Collection, ReadSettings
+from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.schemas.settings.report import ReportSettings
 from keymatch.schemas.tables.ingest import CATALOG
 from keymatch.storage import files
-from keymatch.storage.publishing import read_manifest, read_table
+from keymatch.storage.publishing import read_table
 from keymatch.storage.store import Store
 
 Row = dict[str, Any]
@@ -29,8 +31,8 @@ _HEADING = re.compile(rf"(\d[\d.]?|I\.)\s|(?i:{SECTIONS['opening']})\w*\W*$")
 
 
 class Subject:
-    def __init__(self, output: str, settings: ReportSettings) -> None:
-        self.output, self.settings, self.manifest = output, settings, read_manifest(output)
+    def __init__(self, output: str, settings: ReportSettings, manifest: Row) -> None:
+        self.output, self.settings, self.manifest = output, settings, manifest
         # What the reader of the page has to be told.
         self.notices: list[str] = []
 
@@ -73,7 +75,10 @@ class Subject:
         raise InputError(f"{gone}; say where it is now with --{source} PATH, or pass --no-texts")
 
     def _from_input(self, side: str, ids: set[str], details: Row) -> tuple[list[Row], bool]:
-        collection = Collection(side, self._existing(f"{side}s"), **details)
+        inputs = self.manifest["inputs"]
+        sides = [Collection(one, inputs[f"{one}s"], **details) for one in SIDES if f"{one}s" in inputs]
+        (collection,) = (one for one in read_together(sides) if one.side == side)
+        collection = dataclasses.replace(collection, location=self._existing(f"{side}s"))
         fingerprint = self.manifest.get("fingerprints", {}).get(side)
         return look_up(collection, settings_of(ReadSettings, self.manifest["settings"]), ids, fingerprint)
 

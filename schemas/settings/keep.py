@@ -19,7 +19,9 @@ def output_name(column: str) -> str:
 @dataclass(frozen=True, kw_only=True)
 class KeepSettings(Settings):
     keep: tuple[str, ...] = option(
-        (), "copy this column into the result; document=NAME or abstract=NAME for one side; may be repeated", metavar="NAME"
+        (),
+        "copy this column into the result; document=NAME or abstract=NAME for one side; may be repeated",
+        metavar="NAME",
     )
 
     def __post_init__(self) -> None:

@@ -29,7 +29,9 @@ CATALOG = pa.schema(
 )
 
 # Records as they are delivered, with the name of their batch as the `segment`, and their digest of format 1.
-ARRIVALS = pa.schema([*CATALOG, TEXTS.field("source"), TEXTS.field("position"), ("id_digest", pa.uint64()), ("text_digest", pa.uint64())])
+ARRIVALS = pa.schema(
+    [*CATALOG, TEXTS.field("source"), TEXTS.field("position"), ("id_digest", pa.uint64()), ("text_digest", pa.uint64())]
+)
 
 FILES = pa.schema(
     [
