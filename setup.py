@@ -22,6 +22,6 @@ setup(
     package_data={
         "keymatch": ["py.typed"],
         "keymatch.reporting": ["assets/*"],
-        "keymatch.algorithms.matching": ["fitted.json"],
+        "keymatch.algorithms.matching": ["fitted.json", "translation/fitted.json"],
     },
 )

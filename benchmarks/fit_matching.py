@@ -25,13 +25,14 @@ from keymatch.algorithms.matching.calibration import Model, first_opinions
 from keymatch.algorithms.matching.contenders import Contenders, JudgedEdges
 from keymatch.algorithms.matching.contest import Contest
 from keymatch.algorithms.matching.context import context_of
-from keymatch.algorithms.matching.decisions import decide
+from keymatch.algorithms.matching.decisions import decide, judge
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.network import Network
 from keymatch.algorithms.matching.shares import Shares
+from keymatch.algorithms.matching.word_measures import BY_WORDS
 from keymatch.algorithms.threads import cores
 
-FITTED = Path(__file__).parents[1] / "algorithms/matching/fitted.json"
+MATCHING = Path(__file__).parents[1] / "algorithms/matching"
 HIDDEN, EDGES_PER_STEP, LEARNING_RATE = (48, 24), 6000, 0.008
 FIRST, SECOND = {"epochs": 32, "decay": 0.05}, {"epochs": 20, "decay": 0.12}
 DERIVED_WEIGHT, DISJOINT_WEIGHT, SEED = 0.4, 3, 0
@@ -40,9 +41,10 @@ DERIVED_WEIGHT, DISJOINT_WEIGHT, SEED = 0.4, 3, 0
 class Examples:
     """All trials as one graph; calibration never looks from one connected part into another."""
 
-    def __init__(self, trials):
-        judged = [(trial, *edges_of(trial)) for trial in trials]
-        trials, parts, labels = zip(*(one for one in judged if len(one[2])), strict=True)
+    def __init__(self, trials, measures, edges_of, hidden=HIDDEN):
+        """`edges_of` gives a trial's judged edges, which of them are right, and their `true_shares`."""
+        judged, self.hidden = [(trial, *edges_of(trial)) for trial in trials], hidden
+        trials, parts, labels, shares = zip(*(one for one in judged if len(one[2])), strict=True)
         lengths = [len(part.graph) for part in parts]
         starts = [offsets_of(np.array([part.graph.shape[side] for part in parts])) for side in range(2)]
         ends = (
@@ -51,7 +53,8 @@ class Examples:
         )
         graph = Graph(*(items.astype(np.int32) for items in ends), (starts[0][-1], starts[1][-1]))
         self.contenders = contenders = Contenders(
-            JudgedEdges(graph, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True)))
+            JudgedEdges(graph, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True))),
+            measures,
         )
         trial_of = np.repeat(np.arange(len(trials)), lengths)
         self.trial_of, self.decoy_trial_of = trial_of[contenders.edges], trial_of[contenders.decoys]
@@ -63,9 +66,7 @@ class Examples:
         )
         self.families = np.array([(trial.family, trial.other_family or trial.family) for trial in trials])
         self.has_claims = np.array([len(trial.constraints.claimed) > 0 for trial in trials])
-        shares = np.concatenate([true_shares(trial, part.graph) for trial, part in zip(trials, parts, strict=True)])[
-            contenders.edges
-        ]
+        shares = np.concatenate(shares)[contenders.edges]
         self.true_prior = np.minimum(Shares(*shares.T).prior(contenders.takes_many), 7)
         weights = np.array([weight_of(trial) for trial in trials])[self.trial_of]
         self.weights = weights / weights.mean()
@@ -94,7 +95,7 @@ class Examples:
         lows, highs = np.array(
             [np.quantile(column[used].astype(float), [0.0005, 0.9995]) for column in columns.values()]
         ).T
-        sizes = len(columns), *HIDDEN, 1
+        sizes = len(columns), *self.hidden, 1
         layers = [
             (random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
             for inputs, outputs in itertools.pairwise(sizes)
@@ -134,19 +135,20 @@ class Examples:
         return network
 
 
-def edges_of(trial):
-    """The edges that calibration sees, and which of them are right."""
+def judged_edges(trial):
+    """The contest, the edges that calibration sees, which of them are right, and their `true_shares`."""
     contest = Contest.of(trial.edges, trial.id_indexes, trial.constraints, trial.links)
     places, judged = contest.judged()
     is_right = trial.documents[trial.edges.documents] == trial.abstracts[trial.edges.abstracts]
-    return judged, np.bincount(contest.find((trial.edges.documents, trial.edges.abstracts)), is_right)[places] > 0
+    labels = np.bincount(contest.find((trial.edges.documents, trial.edges.abstracts)), is_right)[places] > 0
+    return contest, judged, labels, true_shares(trial, judged.graph)
 
 
 def true_shares(trial, graph):
     """For each edge, the share of each side that has a partner, in the corpus of the edge's abstract."""
     rows = [
-        own[roster.is_searched]
-        for own, roster in zip((trial.documents, trial.abstracts), trial.id_indexes, strict=True)
+        own[id_index.is_searched]
+        for own, id_index in zip((trial.documents, trial.abstracts), trial.id_indexes, strict=True)
     ]
     parts = [[own[(own >= trial.first_other) == is_other] for own in rows] for is_other in (False, True)]
     shares = [
@@ -169,9 +171,9 @@ def weight_of(trial):
     )
 
 
-def judge(trial, model):
+def figures_of(trial, models):
     contest = Contest.of(trial.edges, trial.id_indexes, trial.constraints, trial.links)
-    decisions = decide(contest, contest.evidence["word_likelihood"], trial.links, model=model)
+    decisions = decide(contest, judge(contest, False, models=models), contest.evidence["word_likelihood"], trial.links)
     links, confidences = trial.edges.take(contest.sources[decisions.links]), decisions.confidences[decisions.links]
     is_wrong, pairs = (
         trial.documents[links.documents] != trial.abstracts[links.abstracts],
@@ -191,10 +193,10 @@ def judge(trial, model):
     }
 
 
-def report(checking, model_of):
+def report(checking, model_of, measures):
     totals = defaultdict(lambda: defaultdict(Counter))
     for situation, trial in checking:
-        totals[situation][trial.task].update(judge(trial, model_of[trial.family]))
+        totals[situation][trial.task].update(figures_of(trial, {measures.file: model_of[trial.family]}))
     print("| | pairs | abstracts | wrong + missed | expected wrong | wrong at 0.99 | by corpus |")
     for situation, corpora in sorted(totals.items()):
         one = sum(corpora.values(), Counter())
@@ -210,42 +212,53 @@ def write(model, path):
     path.write_text(re.sub(r"\[[^][]*]", lambda row: re.sub(r"\s", "", row[0]), text) + "\n")
 
 
-def load_trials(folder, cache):
+def load_trials(make_trials, corpora, cache):
     if cache and cache.exists():
         return pickle.loads(cache.read_bytes())
-    corpora = [(folder / f"{name}.parquet", family) for family, names in FAMILIES.items() for name in names]
     with multiprocessing.Pool(cores()) as pool:
-        trials = [
-            [one for part in parts for one in part] for parts in zip(*pool.starmap(trials_of, corpora, 1), strict=True)
-        ]
+        parts = pool.starmap(make_trials, corpora, 1)
+    trials = [[one for part in own for one in part] for own in zip(*parts, strict=True)]
     if cache:
         cache.write_bytes(pickle.dumps(trials))
     return trials
 
 
-def fit_without(family):
-    return examples.fit(family)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def parser_for(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--left-out", type=Path, metavar="MODELS")
     parser.add_argument("--cache", type=Path, metavar="FILE")
-    arguments = parser.parse_args()
-    fitting, checking = load_trials(arguments.folder, arguments.cache)
-    examples, families = Examples(fitting), [None] * arguments.write + [*FAMILIES] * bool(arguments.left_out)
-    del fitting
+    return parser
+
+
+def fit_without(family):
+    return _examples.fit(family)
+
+
+def fit_and_report(examples, checking, arguments):
+    global _examples  # for the forked processes
+    _examples, measures = examples, examples.contenders.measures
+    checked = sorted({trial.family for _, trial in checking})
+    families = [None] * arguments.write + checked * bool(arguments.left_out)
     with multiprocessing.get_context("fork").Pool(cores()) as pool:
         models = dict(zip(families, pool.map(fit_without, families, 1), strict=True))
     if arguments.write:
-        write(models[None], FITTED)
+        write(models[None], MATCHING / measures.file)
         print("Fitted on all families")
-        report(checking, dict.fromkeys(FAMILIES, models[None]))
+        report(checking, dict.fromkeys(checked, models[None]), measures)
     if arguments.left_out:
         arguments.left_out.mkdir(parents=True, exist_ok=True)
-        for family in FAMILIES:
+        for family in checked:
             write(models[family], arguments.left_out / f"{family}.json")
         print("Each family left out of the fit")
-        report(checking, models)
+        report(checking, models, measures)
+
+
+if __name__ == "__main__":
+    arguments = parser_for(__doc__).parse_args()
+    corpora = [(arguments.folder / f"{name}.parquet", family) for family, names in FAMILIES.items() for name in names]
+    fitting, checking = load_trials(trials_of, corpora, arguments.cache)
+    examples = Examples(fitting, BY_WORDS, lambda trial: judged_edges(trial)[1:])
+    del fitting
+    fit_and_report(examples, checking, arguments)

@@ -142,7 +142,7 @@ def reworded(texts, share, random):
     return ["".join(own) for own in pieces]
 
 
-def search(bodies, summaries, languages, links=None, groups=(None, None), claims=None):
+def search(bodies, summaries, languages, links=None, groups=(None, None), claims=None, method=Method):
     """Edges, id indexes and constraints. Items are numbered by their places.
 
     `languages` and `groups` have a list per side; `claims` are pairs.
@@ -158,8 +158,8 @@ def search(bodies, summaries, languages, links=None, groups=(None, None), claims
         ids = [[f"{place:08}" for place in places] for places in zip(*claims, strict=True)]
         tables["links"] = InMemory([SideTable("links", "", Bulk(pa.table(ids, schema=PAIRS)))])
     statistics = CorpusStatistics(["en"], {one.side: one.rows for one in batches}, {})
-    method = Method(links=links or LinkSettings(), is_audit=bool(claims), abstract_bytes=0)
-    found = find_edges(InMemory(batches), statistics, tables, method)
+    settings = method(links=links or LinkSettings(), is_audit=bool(claims), abstract_bytes=0)
+    found = find_edges(InMemory(batches), statistics, tables, settings)
     index = found.index.single()
     return gather_edges(index, found.documents.items)[0], index.id_indexes.get(), index.constraints.get()
 
@@ -242,7 +242,7 @@ def random_trial(task, family, size, random, is_audit=False):
         sides[side], summaries = sides[side][places], [summaries[at] for at in places] if side else summaries
     groups = None, None
     if random.random() < 0.2:
-        groups = random_groups(task, *sides, random)
+        groups = random_groups(task.groups, *sides, random)
     if is_audit:
         return with_near_misses(
             trial_of(task, family, *sides, summaries, None, groups, random_claims(*sides, random)), random
@@ -281,10 +281,10 @@ def with_near_misses(trial, random):
     return replace(trial, constraints=replace(trial.constraints, claimed=claimed))
 
 
-def random_groups(task, documents, abstracts, random):
+def random_groups(journals, documents, abstracts, random):
     """The journals; or groups of any size, in which orphans of both sides meet."""
-    if task.groups[0] and random.random() < 0.3:
-        return [task.groups[row] for row in documents], [task.groups[row] for row in abstracts]
+    if journals[0] and random.random() < 0.3:
+        return [journals[row] for row in documents], [journals[row] for row in abstracts]
     size, group_of = random.choice([1, 1, 2, 3, 10, 50]), {}
     pairs = np.intersect1d(documents, abstracts)
     for side in (documents, abstracts):

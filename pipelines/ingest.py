@@ -47,7 +47,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
     own, reading = settings_of(IngestSettings, settings), settings_of(ReadSettings, settings)
     search, links = settings_of(SearchSettings, settings), settings_of(LinkSettings, settings)
     keep = settings_of(KeepSettings, settings)
-    cache = Cache(store, tag_of(search.key_concepts, links.complete, links.many_abstracts, keep.keep))
+    cache = Cache(store, tag_of(search.key_concepts, search.model, links.complete, links.many_abstracts, keep.keep))
     request = Request(store, deliveries, reading, own.rebuild_after, cache.obstacle())
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
     method = Method(search, links, abstract_bytes=_abstract_bytes(store, deliveries["abstract"]))

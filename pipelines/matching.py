@@ -26,10 +26,12 @@ from keymatch.algorithms.stages.results import Staged
 from keymatch.algorithms.stages.scoring import search_broadcast
 from keymatch.algorithms.stages.searches import Search, plan_first_search, plan_wider_search
 from keymatch.algorithms.text.terms import Ngrams, Stems
+from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.match import LinkSettings, PaperSettings, SearchSettings
+from keymatch.storage.models import SentenceEncoder
 
 SEARCHES = "Scoring candidate pairs", "Searching wider for the rest", "Searching once more"
-_INDEX_PER_TEXT_BYTE = 20  # at most
+_INDEX_PER_TEXT_BYTE = 30  # at most
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Method:
     is_audit: bool = False
     # A bound on their texts. Where they are few, the graph leaves out the joins, which take a second to set up.
     abstract_bytes: float = math.inf
+
+    @property
+    def encoder(self) -> SentenceEncoder | None:
+        if self.search.model and self.paper.preset:
+            raise UsageError("--model cannot be used with --preset, which is the paper's system as it was")
+        return SentenceEncoder(self.search.model) if self.search.model else None
 
     @property
     def index_megabytes(self) -> float:
@@ -55,6 +63,7 @@ class Edges:
     concepts: Dataset[DocumentBatch]
     documents: Dataset[DocumentBatch]  # with their edges
     abstracts: Dataset[TokenizedBatch]
+    search: Dataset[Search]  # the last
 
 
 def find_edges(
@@ -88,6 +97,7 @@ def find_edges(
         extract_key_concepts,
         index.single(),
         limit,
+        method.encoder is not None,
         rules,
         statistics if rules else None,
         black_list.single() if black_list else None,
@@ -96,15 +106,17 @@ def find_edges(
     search = index.map(COUNTING, plan_first_search, rules is not None, megabytes)
     documents = _search(SEARCHES[0], documents, abstracts, search.single(), megabytes)
     for stage in () if rules else SEARCHES[1 : 2 + links.complete]:
-        search = documents.union(search).combine_globally(stage, plan_wider_search, links.many_abstracts, megabytes)
+        search = documents.union(search).combine_globally(
+            stage, plan_wider_search, links.many_abstracts, megabytes, method.encoder
+        )
         documents = _search(stage, documents, abstracts, search.single(), megabytes)
-    return Edges(frequencies, index, concepts, documents, abstracts)
+    return Edges(frequencies, index, concepts, documents, abstracts, search)
 
 
 def choose_matching(edges: Edges, method: Method) -> Dataset[Matching]:
     by_paper = method.paper.preset is not None
-    return edges.documents.union(edges.index).combine_globally(
-        "Choosing the matching", choose_links, method.links, by_paper
+    return edges.documents.union(edges.search).combine_globally(
+        "Choosing the matching", choose_links, method.links, by_paper, method.encoder
     )
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from keymatch.algorithms.arrays import Array, offsets_of
+from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.contest import Bar, in_works
-from keymatch.algorithms.matching.explanations import Explanations, at, take
+from keymatch.algorithms.matching.explanations import Explanations, at, lists_of, take
 from keymatch.algorithms.matching.graph import Pairs
 from keymatch.algorithms.matching.identifiers import find_ids
 from keymatch.algorithms.matching.reprints import is_whole_document
@@ -55,7 +55,7 @@ def _verdicts(explain: Explanations, claimed: Pairs) -> pa.Table:
         "shared_concepts": explain.shared_concepts(edges),
         "shared_fields": explain.shared_fields(edges),
         "reason": pa.array(np.full(len(edges), "reprint"), mask=bars != Bar.REPRINT),
-        "flags": _lists_of(flags),
+        "flags": lists_of(flags),
     }
     return pa.table(columns | _suggestions(explain, np.where(is_confirmed, -1, suggested)))
 
@@ -73,10 +73,3 @@ def _without_verdict(explain: Explanations, unchecked: pa.Table) -> pa.Table:
 def _suggestions(explain: Explanations, links: Array) -> dict[str, pa.Array]:
     confidences = take(explain.decisions.confidences, links)
     return {"suggested_abstract_id": explain.ids(1, links), "suggested_confidence": confidences}
-
-
-def _lists_of(flags: dict[str, Array]) -> pa.Array:
-    """For each row, the names of the flags that are set."""
-    matrix = np.column_stack([*flags.values()])
-    offsets = offsets_of(matrix.sum(axis=1)).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, pa.array(flags.keys()).take(np.nonzero(matrix)[1]))

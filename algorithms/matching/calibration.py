@@ -13,8 +13,8 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.contenders import HOPELESS, Contenders, JudgedEdges
-from keymatch.algorithms.matching.context import NEEDED, context_of
-from keymatch.algorithms.matching.features import Columns, rows_of
+from keymatch.algorithms.matching.context import context_of
+from keymatch.algorithms.matching.features import Columns, Measures, rows_of
 from keymatch.algorithms.matching.network import Network
 from keymatch.algorithms.threads import in_threads
 
@@ -27,17 +27,17 @@ class Model(NamedTuple):
 
 
 @functools.cache
-def fitted_model() -> Model:
-    """Written by benchmarks/fit_matching.py."""
-    stored = json.loads(resources.files(__package__).joinpath("fitted.json").read_bytes())
+def fitted_model(file: str) -> Model:
+    """Written by benchmarks/fit_matching.py or fit_translations.py."""
+    stored = json.loads(resources.files(__package__).joinpath(file).read_bytes())
     return Model(Network.of(stored["first"]), Network.of(stored["second"]))
 
 
-def calibrate(edges: JudgedEdges, complete: bool, model: Model | None = None) -> Array:
+def calibrate(edges: JudgedEdges, complete: bool, measures: Measures, model: Model | None = None) -> Array:
     """Each edge's log odds against both its ends being orphans."""
     if not len(edges.graph):
         return np.zeros(0)
-    model, contenders = model or fitted_model(), Contenders(edges)
+    model, contenders = model or fitted_model(measures.file), Contenders(edges, measures)
     columns, odds, prior = context_of(contenders, *first_opinions(contenders, model.first))
     odds += np.concatenate([model.second(rows_of(columns, part)) for part in _parts(len(odds))])
     if complete:
@@ -49,11 +49,12 @@ def calibrate(edges: JudgedEdges, complete: bool, model: Model | None = None) ->
 
 
 def first_opinions(contenders: Contenders, network: Network) -> list[Columns]:
-    """The NEEDED columns of the contenders, and those of the decoys."""
+    """The columns that the second step needs of the contenders, and those of the decoys."""
+    names = {*contenders.measures.compared, *contenders.measures.second_inputs}
 
     def opinions(of_decoys: bool) -> Columns:
         describe, size = contenders.features(of_decoys), len(contenders.decoys if of_decoys else contenders.edges)
-        needed = {name: np.empty(size, np.float32) for name in NEEDED}
+        needed = {name: np.empty(size, np.float32) for name in names}
         for part in _parts(size):
             columns = describe(part)
             columns["odds"] = network(columns)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.features import Columns, Similarities, own_features, rows_of
+from keymatch.algorithms.matching.features import Columns, Measures, Similarities, rows_of
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.neighbourhoods import Neighbourhoods
 
@@ -30,9 +30,9 @@ class Contenders:
     A decoy is an item's best candidate once the likely links are taken away.
     """
 
-    def __init__(self, judged: JudgedEdges) -> None:
+    def __init__(self, judged: JudgedEdges, measures: Measures) -> None:
         graph, evidence, takes_many, is_claimed, is_pinned = self.judged = judged
-        self.similarities = Similarities.of(evidence)
+        self.measures, self.similarities = measures, Similarities.of(evidence, measures)
         scores, crosses_groups = self.similarities.overall, evidence["crosses_groups"] > 0
         is_best, is_near = graph.among_best(scores, 1), graph.among_best(scores, _PER_ITEM)
         self._is_top = is_best[1] & (is_best[0] | takes_many)
@@ -49,9 +49,7 @@ class Contenders:
         self.takes_many, self.is_claimed = takes_many[edges], is_claimed[edges]
         self.best_ends = (is_best[0][edges].astype(np.float32) + is_best[1][edges]) / 2
         self.graph = graph.take(edges).exclusive(self.takes_many)
-        # Texts that share only a word or two may well be of different kinds.
-        conductance = np.minimum(4 * evidence["stems_found"][edges], 1) ** 3 + np.float32(1e-3)
-        self.neighbourhoods = Neighbourhoods(graph.take(edges), conductance)
+        self.neighbourhoods = Neighbourhoods(graph.take(edges), measures.conductance(evidence, edges))
         self.group_odds = self._odds_of_group(~crosses_groups, is_near)
         # A claim within a group of one says nothing that the group does not.
         known = np.maximum(self.group_odds, self.is_claimed * np.float32(_CLAIMED))
@@ -66,7 +64,7 @@ class Contenders:
         # A document's other summaries are no sign that this one is wrong.
         relative = self.similarities.among_rivals(graph, edges, (is_rival & ~(takes_many & self._is_top), is_rival))
         relative["takes_many"] = takes_many[edges]
-        return lambda rows: rows_of(relative, rows) | own_features(evidence.take(edges[rows]))
+        return lambda rows: rows_of(relative, rows) | self.measures.own_features(evidence.take(edges[rows]))
 
     def _odds_of_group(self, is_inside: Array, is_near: list[Array]) -> Array:
         """What being in one group says: little if the near misses around the edge are in it too."""

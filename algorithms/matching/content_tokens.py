@@ -134,11 +134,6 @@ class TermBags:
         keys, firsts, sizes, counts, weights = (array[: offsets[-1]] for array in per_term)
         return cls(offsets, keys, firsts, sizes, counts, weights, masses)
 
-    def frequencies(self) -> pa.Table:
-        """The `documents` of each `key`."""
-        keys, documents = np.unique(self.keys, return_counts=True)
-        return pa.table({"key": keys, "documents": documents.astype(np.int32)})
-
 
 @kernel
 def _keep_content(tokens: tuple[Array, ...], content_masks: Array, offsets: Array, kept: tuple[Array, ...]) -> None:

@@ -9,22 +9,13 @@ import numpy as np
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.beliefs import propagate_beliefs
 from keymatch.algorithms.matching.contenders import Contenders
-from keymatch.algorithms.matching.features import Columns
+from keymatch.algorithms.matching.features import Columns, Measures
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.matching.neighbourhoods import Sample
 from keymatch.algorithms.matching.shares import Shares, estimate_shares
 from keymatch.algorithms.threads import in_threads
 
 _LARGEST_ODDS = np.float32(15)  # in logs, as an input
-# What is compared with the neighbourhood, and its usual variance, for neighbourhoods that are too small to tell.
-# How much the likely links reword shows here, and so sets what a missing word costs.
-_COMPARED = {"odds": 3.0, "log_likelihood": 0.05, "log_flat_cosine": 0.06, "idf_found": 0.006, "pair_likelihood": 0.03}
-_PASSED_ON = (
-    *("odds", "log_likelihood", "log_flat_cosine", "log_cosine", "abstract_words", "document_words"),
-    *("idf_found", "pairs_found", "rare_missing", "repeats_missing", "few_texts", "takes_many"),
-    *(f"{side}_{name}" for side in SIDES for name in ("log_likelihood_lead_over_rest", "few_rivals")),
-)
-NEEDED = tuple(dict.fromkeys((*_COMPARED, *_PASSED_ON)))  # of the first network's inputs, and its "odds"
 
 
 class Context(NamedTuple):
@@ -34,7 +25,7 @@ class Context(NamedTuple):
 
 
 def context_of(contenders: Contenders, edges: Columns, decoys: Columns) -> Context:
-    """`edges` and `decoys` have the NEEDED columns."""
+    """`edges` and `decoys` have the columns that the measures compare or pass on."""
     graph, neighbourhoods = contenders.graph, contenders.neighbourhoods
     odds = edges["odds"] + contenders.known_odds
     shares = estimate_shares(
@@ -46,7 +37,7 @@ def context_of(contenders: Contenders, edges: Columns, decoys: Columns) -> Conte
     prior = shares.prior(contenders.takes_many)
     chances = propagate_beliefs(graph, odds + prior).astype(np.float32)
     edges, decoys = (one | {"odds": np.clip(one["odds"], -_LARGEST_ODDS, _LARGEST_ODDS)} for one in (edges, decoys))
-    columns = {name: edges[name] for name in _PASSED_ON} | {"prior": prior}
+    columns = {name: edges[name] for name in contenders.measures.second_inputs} | {"prior": prior}
     for side, rivals in zip(SIDES, graph.rivals(odds), strict=True):
         columns[f"{side}_rival_odds"] = np.append(edges["odds"], -_LARGEST_ODDS)[rivals]
     parts = [
@@ -82,7 +73,7 @@ def _circumstances(contenders: Contenders, shares: Shares, chances: Array) -> Co
 def _against_links(contenders: Contenders, edges: Columns, chances: Array) -> Columns:
     lengths, neighbourhoods = edges["abstract_words"], contenders.neighbourhoods
     links = Sample(neighbourhoods, neighbourhoods.graph.documents, chances, lengths, lengths)
-    return _comparison("links", links, edges, edges)
+    return _comparison("links", contenders.measures, links, edges, edges)
 
 
 def _against_decoys(contenders: Contenders, edges: Columns, decoys: Columns) -> Columns:
@@ -90,17 +81,19 @@ def _against_decoys(contenders: Contenders, edges: Columns, decoys: Columns) -> 
     at_decoys = contenders.judged.graph.documents[contenders.decoys]
     nulls = Sample(neighbourhoods, at_decoys, np.ones(len(at_decoys), np.float32), decoys["abstract_words"], lengths)
     bests = Sample(neighbourhoods, neighbourhoods.graph.documents, contenders.best_ends, lengths, lengths)
-    return _comparison("decoys", nulls, decoys, edges, bests)
+    return _comparison("decoys", contenders.measures, nulls, decoys, edges, bests)
 
 
-def _comparison(kind: str, sample: Sample, observed: Columns, edges: Columns, bests: Sample | None = None) -> Columns:
+def _comparison(
+    kind: str, measures: Measures, sample: Sample, observed: Columns, edges: Columns, bests: Sample | None = None
+) -> Columns:
     """In standard deviations, shrunk towards 0 where there is little to compare with."""
     trust = sample.sizes / (sample.sizes + 3)
-    columns, moments = {f"{kind}_trust": trust}, sample.moments([observed[name] for name in _COMPARED])
-    for (name, usual), (mean, variance) in zip(_COMPARED.items(), moments, strict=True):
+    columns, moments = {f"{kind}_trust": trust}, sample.moments([observed[name] for name in measures.compared])
+    for (name, usual), (mean, variance) in zip(measures.compared.items(), moments, strict=True):
         scale = trust / np.sqrt(trust * variance + (1.2 - trust) * usual)
         columns[f"{name}_against_{kind}"] = (edges[name] - mean) * scale
-        if name in ("odds", "idf_found"):
+        if name in measures.detailed:
             columns[f"{kind}_{name}"], columns[f"{kind}_{name}_spread"] = trust * mean, trust * np.sqrt(variance)
         if bests:
             # Next to 0 where no item has a partner, whatever the first network makes of this kind of text.

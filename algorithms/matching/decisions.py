@@ -1,5 +1,6 @@
 """The final combine's work: which edges become links, and how sure each is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,15 @@ from keymatch.algorithms.matching.beliefs import allow_for_swaps, propagate_beli
 from keymatch.algorithms.matching.calibration import Model, calibrate
 from keymatch.algorithms.matching.contenders import HOPELESS
 from keymatch.algorithms.matching.contest import Bar, Contest
+from keymatch.algorithms.matching.fields.agreement import total_of
+from keymatch.algorithms.matching.fields.odds import with_fields
 from keymatch.algorithms.matching.graph import Graph
+from keymatch.algorithms.matching.translation.odds import ACROSS_LANGUAGES, across_languages
+from keymatch.algorithms.matching.translation.passages import EmbedPassages
+from keymatch.algorithms.matching.word_measures import BY_WORDS
 from keymatch.schemas.settings.match import LinkSettings
 
-_NEARLY_EQUAL, _PARAGRAPH_WORDS = 0.95, 30
+_NEARLY_EQUAL, _FEW, _PARAGRAPH_WORDS = 0.95, 0.02, 30
 _NEGLIGIBLE = -12  # log odds
 
 
@@ -27,16 +33,40 @@ class Decisions:
     links: Array
 
 
+def judge(
+    contest: Contest, complete: bool, embed: EmbedPassages | None = None, models: Mapping[str, Model] | None = None
+) -> Array:
+    """Each edge's log odds, from its words, from the bridge between its languages, and from its fields.
+
+    `models` stand in for the fitted ones, by their files.
+    """
+    log_odds, (places, judged), models = np.full(len(contest.graph), HOPELESS), contest.judged(), models or {}
+    odds = calibrate(judged, complete, BY_WORDS, models.get(BY_WORDS.file))
+    if contest.crosses_languages:
+        likeness, model = contest.likeness[places], models.get(ACROSS_LANGUAGES.file)
+        odds = across_languages(judged, odds, likeness, contest.languages, complete, embed, model)
+    log_odds[places] = odds
+    if contest.compares_fields:
+        edges = np.flatnonzero((contest.bars == Bar.NONE) & ~contest.is_pinned)
+        graph, agreement = contest.graph.take(edges), contest.agreement[edges]
+        # A translated title differs whether or not the work does.
+        is_foreign = contest.languages[0][graph.documents] != contest.languages[1][graph.abstracts]
+        agreement["title"][is_foreign & (agreement["title"] < 0)] = 0
+        graph = graph.exclusive(contest.takes_many[edges])
+        log_odds[edges] = with_fields(
+            graph, log_odds[edges], contest.has_texts[edges], agreement, contest.sizes, complete
+        )
+    return log_odds
+
+
 def decide(
-    contest: Contest, scores: Array, settings: LinkSettings, by_paper: bool = False, model: Model | None = None
+    contest: Contest, log_odds: Array, scores: Array, settings: LinkSettings, by_paper: bool = False
 ) -> Decisions:
     """`scores` are shown to users; `by_paper`, they also choose the links."""
     graph, is_pinned, is_open = contest.graph.exclusive(contest.takes_many), contest.is_pinned, contest.bars == Bar.NONE
-    log_odds, (places, judged) = np.full(len(graph), HOPELESS), contest.judged()
-    log_odds[places] = calibrate(judged, settings.complete, model)
     if by_paper:
         weights = scores
-    elif settings.complete and not settings.many_abstracts and _is_permutation_of_papers(contest):
+    elif settings.complete and not settings.many_abstracts and _is_permutation_of_papers(contest, log_odds):
         weights = _fit_weights(contest.evidence)
     else:
         weights = _link_weights(log_odds, settings.cut_off)
@@ -54,11 +84,12 @@ def decide(
     return Decisions(scores, log_odds, confidences, chosen)
 
 
-def _is_permutation_of_papers(contest: Contest) -> bool:
-    """Whether nearly every item gets a link, and the abstracts are long enough for `_fit_weights`."""
-    sizes = [(works == np.arange(len(works))).sum() for works in contest.works]
+def _is_permutation_of_papers(contest: Contest, log_odds: Array) -> bool:
+    """Whether nearly every item gets a link, and long abstracts are all the evidence, as `_fit_weights` needs."""
     is_long = contest.evidence["abstract_words"] >= _PARAGRAPH_WORDS
-    return min(sizes) >= _NEARLY_EQUAL * max(sizes) and 2 * is_long.sum() > len(is_long)
+    has_more = (total_of(contest.agreement) > 3) | (contest.likeness["letters"] > 0) & (log_odds > 0)
+    is_by_words = has_more.sum() <= _FEW * min(contest.sizes)
+    return min(contest.sizes) >= _NEARLY_EQUAL * max(contest.sizes) and 2 * is_long.sum() > len(is_long) and is_by_words
 
 
 def _fit_weights(evidence: Array) -> Array:

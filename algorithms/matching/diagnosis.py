@@ -14,7 +14,7 @@ _CLEAR_LEAD = 1.5
 
 def diagnose(contest: Contest, id_indexes: IdIndexes, likely_links: int) -> str | None:
     """A sentence for the user; None if the run has linked a fair share."""
-    works = min(int((own == np.arange(len(own))).sum()) for own in contest.works)
+    works = min(contest.sizes)
     if not works or likely_links > _NEXT_TO_NOTHING * works:
         return None
     for side, id_index in zip(SIDES, id_indexes, strict=True):
@@ -24,7 +24,7 @@ def diagnose(contest: Contest, id_indexes: IdIndexes, likely_links: int) -> str 
     if all(languages) and languages[0] != languages[1]:
         return (
             f"the documents are mostly in the language {languages[0]} and the abstracts in {languages[1]}, "
-            "and keymatch links by shared words."
+            "and they share too few names, numbers and related words."
         )
     scores = likelihood_score(contest.evidence)
     is_clear = scores > _CLEAR_LEAD * np.maximum(*contest.graph.rival_weights(scores))

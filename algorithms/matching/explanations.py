@@ -9,6 +9,7 @@ from keymatch.algorithms.arrays import Array, offsets_of, ranges
 from keymatch.algorithms.matching.contest import Bar, Contest
 from keymatch.algorithms.matching.decisions import Decisions
 from keymatch.algorithms.matching.edges import Edges
+from keymatch.algorithms.matching.fields.agreement import agreeing_fields
 from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.traits import Trait
 from keymatch.algorithms.top_k import top_per_item
@@ -25,6 +26,13 @@ def take(values: Array | pa.Array, positions: Array) -> pa.Array:
     return pa.array(values).take(pa.array(positions, mask=positions < 0))
 
 
+def lists_of(flags: dict[str, Array]) -> pa.Array:
+    """For each row, the names of the flags that are set."""
+    matrix = np.column_stack([*flags.values()])
+    offsets = offsets_of(matrix.sum(axis=1)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, pa.array(flags.keys()).take(np.nonzero(matrix)[1]))
+
+
 class Explanations:
     """An edge is one of the contest's, unless it is among `found`. `shared_concepts` gives those of found edges."""
 
@@ -35,7 +43,9 @@ class Explanations:
         contest: Contest,
         decisions: Decisions,
         id_indexes: IdIndexes,
+        has_encoder: bool = False,
     ) -> None:
+        self._has_encoder = has_encoder
         self.found, self.contest, self.decisions, self.id_indexes = found, contest, decisions, id_indexes
         self.shared_concepts: Callable[[Array], pa.Array] = lambda edges: shared_concepts(contest.sources[edges])
         links, graph = decisions.links, contest.graph
@@ -54,7 +64,7 @@ class Explanations:
 
     def shared_fields(self, edges: Array) -> pa.Array:
         """For each edge, the names of the fields that agree."""
-        return pa.repeat(pa.scalar([], pa.list_(pa.string())), len(edges))
+        return lists_of(agreeing_fields(self.contest.agreement[edges]))
 
     def matches(self) -> pa.Table:
         decisions, links = self.decisions, self.decisions.links
@@ -94,14 +104,22 @@ class Explanations:
         causes = {
             "other_version": link >= 0,
             "boilerplate": id_index.has(Trait.PLACEHOLDER)[items] | (self.is_notice[works] if side else False),
-            "no_candidate": best < 0,
             "reprint": at(contest.bars, best) == Bar.REPRINT,
             "lost_to_rival": has_lost,
+            "other_language": self._is_foreign(side, items, best) & (not self._has_encoder),
+            "no_candidate": best < 0,
         }
         reasons = np.select([*causes.values()], [*causes], "too_weak")
         rivals = self.ids(side, np.select([link >= 0, has_lost], [link, winner], -1))
         columns = [pa.repeat(SIDES[side], len(items)), id_index.ids.take(items), reasons, self.ids(1 - side, best)]
         return pa.table([*columns, take(decisions.confidences, best), rivals], schema=UNMATCHED)
+
+    def _is_foreign(self, side: int, items: Array, best: Array) -> Array:
+        """Whether the best candidate is in another language; for an item without one, whether all of that side is."""
+        own, others = self.contest.languages[side][items], self.contest.languages[1 - side]
+        candidates = at(others, at(self.contest.graph.sides()[1 - side][0], best))
+        is_foreign = np.where(best < 0, ~np.isin(own, others) & (len(others) > 0), candidates != own)
+        return is_foreign & ~self.id_indexes[side].has(Trait.ONLY_TITLE)[items]
 
     def edges(self, scores: Array) -> pa.Table:
         """`scores` are those of the found edges. Each version has its work's confidence."""

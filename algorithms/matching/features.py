@@ -1,53 +1,52 @@
 """An edge as the model sees it: its own evidence, and its lead over the other candidates at both its ends."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel
-from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.algorithms.top_k import top_per_item
 
 Columns = dict[str, Array]
 
-# Evidence is rescaled so that it spreads about evenly.
-_AS_IT_IS = (
-    *("word_likelihood", "stem_likelihood", "pair_likelihood", "letters_likelihood", "abstract_idf", "stems_found"),
-    *("idf_found", "letters_found", "topics_found", "opening_found", "lead_found", "window_found", "repeats_found"),
-    *("unknown", "document_covered", "best_term_share"),
-)
-_BY_ROOT = "cosine", "flat_cosine", "letters_cosine", "pairs_found", "rare_pairs_found", "passages", "best_term"
-_BY_LOG = (
-    *("rare_found", "rare_missing", "numbers_found", "numbers_missing", "repeats_missing", "topic_missing"),
-    *("abstract_words", "document_words"),
-)
 _LEADS = "lead_over_first", "lead_over_second", "lead_over_rest", "crowd"
 _RIVALS, _CROWD = 6, 4
 
 
 @dataclass(frozen=True)
-class Similarities:
-    """Logs of four measures for all edges, each 0 for texts with nothing in common."""
+class Measures:
+    """What a model is shown of an edge's evidence."""
 
-    columns: Columns
-
-    @classmethod
-    def of(cls, evidence: Array) -> "Similarities":
-        measures = {
-            "log_likelihood": likelihood_score(evidence) * 20,
-            "log_cosine": evidence["cosine"] * 200,
-            "log_flat_cosine": (evidence["flat_cosine"] + evidence["letters_cosine"]) * 200,
-            "log_found": (evidence["topics_found"] + evidence["letters_found"]) * 20,
-        }
-        return cls({name: np.log(1 + values) for name, values in measures.items()})
+    file: str  # of its fitted networks
+    similarities: Callable[[Array], Columns]  # logs, each 0 for texts with nothing in common
+    weights: Mapping[str, float]  # of those, in a sum that tells which edges deserve a closer look
+    own_features: Callable[[Array], Columns]
+    conductance: Callable[[Array, Array], Array]  # how much some edges say that their ends are of one kind
+    # What is compared with the neighbourhood, and its usual variance, for neighbourhoods that are too small to tell.
+    compared: Mapping[str, float]
+    detailed: Sequence[str]  # those of them whose neighbourhood's mean and spread are shown too
+    passed_on: Sequence[str]  # to the second network
 
     @property
-    def overall(self) -> Array:
-        """Good enough to tell which edges deserve a closer look."""
-        return self.columns["log_likelihood"] + (self.columns["log_cosine"] + self.columns["log_flat_cosine"]) / 2
+    def second_inputs(self) -> tuple[str, ...]:
+        leading = next(iter(self.weights))
+        at_ends = (f"{side}_{name}" for side in SIDES for name in (f"{leading}_lead_over_rest", "few_rivals"))
+        return "odds", *self.passed_on, "abstract_words", "document_words", "few_texts", "takes_many", *at_ends
+
+
+@dataclass(frozen=True)
+class Similarities:
+    columns: Columns
+    overall: Array
+
+    @classmethod
+    def of(cls, evidence: Array, measures: Measures) -> "Similarities":
+        columns = measures.similarities(evidence)
+        return cls(columns, np.add.reduce([columns[name] * weight for name, weight in measures.weights.items()]))
 
     def among_rivals(self, graph: Graph, edges: Array, is_rival: tuple[Array, Array]) -> Columns:
         """For `edges`. `is_rival` marks, for each side, the edges that count at their end on that side."""
@@ -80,11 +79,3 @@ def _leads(items: Array, values: Array, is_rival: Array, edges: Array, best: Arr
 
 def rows_of(columns: Columns, rows: slice | Array) -> Columns:
     return {name: column[rows] for name, column in columns.items()}
-
-
-def own_features(evidence: Array) -> Columns:
-    columns = {name: evidence[name] for name in _AS_IT_IS}
-    columns |= {name: np.sqrt(evidence[name]) for name in _BY_ROOT}
-    columns |= {name: np.log(1 + evidence[name]) for name in _BY_LOG}
-    # In a handful of texts no word is rare, so the same evidence means something else.
-    return columns | {"few_texts": 1 / (evidence["log_population"] - np.float32(0.5))}

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, one_chunk
-from keymatch.algorithms.hashing import KeyIndex, string_keys
+from keymatch.algorithms.hashing import KeyIndex, joined_keys, string_keys
 from keymatch.algorithms.matching.content_tokens import ContentTokens
+from keymatch.algorithms.matching.fields.table import fingerprints_of
 from keymatch.algorithms.matching.identifiers import find_ids
 from keymatch.algorithms.matching.sketches import SKETCH, sketch_texts
 from keymatch.algorithms.matching.traits import Trait, traits_of
@@ -19,12 +20,13 @@ SIDES = "document", "abstract"
 _FEW_WORDS, _MANY_COPIES = 3, 4
 
 
-def members_of(records: pa.Table, content: ContentTokens, languages: Sequence[str]) -> pa.Table:
+def members_of(records: pa.Table, content: ContentTokens, languages: Sequence[str], lacks_text: Array) -> pa.Table:
     """What `IdIndex.of` needs to know of a batch."""
     words = np.diff(content.offsets).astype(np.int32)
     fingerprints, sketches = sketch_texts(content.offsets, content.words, content.stem_keys)
     columns = {"id": records["id"], "fingerprint": fingerprints, "group": _group_keys(records["group"])}
-    columns |= {"words": words, "traits": traits_of(records, words), "language": pa.array(languages, pa.string())}
+    columns |= {"fields": fingerprints_of(records), "words": words, "traits": traits_of(records, words, lacks_text)}
+    columns["language"] = pa.array(languages, pa.string())
     buffers = [None, pa.py_buffer(sketches.view(np.uint8))]
     return pa.table(columns | {"sketch": pa.Array.from_buffers(pa.binary(SKETCH.itemsize), len(words), buffers)})
 
@@ -54,9 +56,12 @@ class IdIndex:
         apart = find_ids(set_apart, ids)
         texts[apart[apart >= 0]] = string_keys(ids.take(apart[apart >= 0]))
         kinds, originals = KeyIndex(len(texts)).add(texts)
+        is_stock = (members["words"].to_numpy() <= _FEW_WORDS) & (np.bincount(kinds)[kinds] >= _MANY_COPIES)
+        if (fields := members["fields"].to_numpy()).any():
+            texts = np.where(fields, joined_keys(texts, fields), texts)
+            kinds, originals = KeyIndex(len(texts)).add(texts)
         chosen = np.flatnonzero(pc.is_in(ids, preferred))[::-1]
         originals[kinds[chosen]] = chosen
-        is_stock = (members["words"].to_numpy() <= _FEW_WORDS) & (np.bincount(kinds)[kinds] >= _MANY_COPIES)
         traits = members["traits"].to_numpy() | is_stock * np.uint8(Trait.PLACEHOLDER)
         columns = {name: members[name] for name in members.column_names}
         columns |= {"fingerprint": texts, "traits": traits, "original": originals[kinds].astype(np.int32)}
@@ -71,7 +76,7 @@ class IdIndex:
 
     @property
     def originals(self) -> Array:
-        """The one that stands for all items with the same text in the same group. It alone is searched."""
+        """The one that stands for all items with the same text, fields and group. It alone is searched."""
         return self.table["original"].to_numpy()
 
     @property
@@ -92,7 +97,8 @@ class IdIndex:
 
     @property
     def is_searched(self) -> Array:
-        return (self.originals == np.arange(len(self))) & ~self.has(Trait.PLACEHOLDER)
+        has_evidence = ~self.has(Trait.PLACEHOLDER) | (self.table["fields"].to_numpy() > 0)
+        return (self.originals == np.arange(len(self))) & has_evidence
 
 
 IdIndexes = tuple[IdIndex, IdIndex]
@@ -100,3 +106,18 @@ IdIndexes = tuple[IdIndex, IdIndex]
 
 def searched_texts(id_indexes: IdIndexes) -> int:
     return sum(int(id_index.is_searched.sum()) for id_index in id_indexes)
+
+
+def have_words(id_indexes: IdIndexes) -> tuple[Array, Array]:
+    """Marks the items whose words are evidence. A document's title alone is better compared with other titles."""
+    documents, abstracts = id_indexes
+    is_spared = documents.has(Trait.ONLY_TITLE) & abstracts.has(Trait.TITLED).all()
+    return ~documents.has(Trait.PLACEHOLDER) & ~is_spared, ~abstracts.has(Trait.PLACEHOLDER)
+
+
+def language_numbers(id_indexes: IdIndexes) -> tuple[Array, Array]:
+    """For each item; they sort as the languages' codes do."""
+    columns = [id_index.table["language"] for id_index in id_indexes]
+    codes = pa.array(sorted({code for column in columns for code in pc.unique(column).to_pylist()}), pa.string())
+    documents, abstracts = (pc.index_in(column, codes).to_numpy().astype(np.int64) for column in columns)
+    return documents, abstracts

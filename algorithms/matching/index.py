@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keymatch.algorithms.arrays import Array, read_only
+from keymatch.algorithms.arrays import Array, owners, read_only
 from keymatch.algorithms.kernels import kernel, prefetch, signed, unsigned
 from keymatch.algorithms.top_k import NO_ENTRY, numbers_in, offer, positive_scores_in, sort_heap
 
@@ -23,6 +23,13 @@ class TermLists(NamedTuple):
     def where(self, is_kept: Array) -> "TermLists":
         kept = np.flatnonzero(is_kept)
         return TermLists(np.searchsorted(kept, self.offsets), self.keys.take(kept), self.weights.take(kept))
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["TermLists"]) -> "TermLists":
+        """Of the same texts."""
+        order = np.argsort(np.concatenate([owners(part.offsets) for part in parts]), kind="stable")
+        offsets, keys, weights = zip(*parts, strict=True)
+        return cls(np.sum(offsets, axis=0), np.concatenate(keys)[order], np.concatenate(weights)[order])
 
 
 def postings_of(texts: Array, offsets: Array, keys: Array, weights: Array) -> Array:

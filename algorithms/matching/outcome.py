@@ -11,13 +11,15 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.audit import audit_table
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.contest import Contest
-from keymatch.algorithms.matching.decisions import decide
+from keymatch.algorithms.matching.decisions import decide, judge
 from keymatch.algorithms.matching.diagnosis import diagnose
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
 from keymatch.algorithms.matching.explanations import Explanations
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.id_index import IdIndexes
+from keymatch.algorithms.matching.translation.odds import translated_versions
+from keymatch.algorithms.matching.translation.passages import EmbedPassages
 from keymatch.algorithms.threads import in_threads
 from keymatch.schemas.settings.match import LinkSettings
 from keymatch.schemas.tables.match import SURE
@@ -39,15 +41,22 @@ def choose_matching(
     settings: LinkSettings,
     by_paper: bool = False,
     unchecked: pa.Table | None = None,
+    embed: EmbedPassages | None = None,
 ) -> Outcome:
     """`edges` are sorted as a Graph's; `shared_concepts` gives those of the edges at some positions.
 
     An audit passes the claims that are `unchecked`.
     """
     contest = Contest.of(edges, id_indexes, constraints, settings)
+    log_odds = judge(contest, settings.complete, embed)
+    if contest.crosses_languages and not settings.many_abstracts:
+        translated = translated_versions(contest.graph, log_odds, contest.languages[1])
+        if len(translated[0]):
+            contest = Contest.of(edges, id_indexes, constraints, settings, translated)
+            log_odds = judge(contest, settings.complete, embed)
     scores = edges.f1 if by_paper else likelihood_score(edges.evidence)
-    decisions = decide(contest, scores[contest.sources], settings, by_paper)
-    explain = Explanations(edges, shared_concepts, contest, decisions, id_indexes)
+    decisions = decide(contest, log_odds, scores[contest.sources], settings, by_paper)
+    explain = Explanations(edges, shared_concepts, contest, decisions, id_indexes, has_encoder=embed is not None)
     makers = {"matches": explain.matches, "edges": lambda: explain.edges(scores), "unmatched": explain.unmatched}
     tables = dict(zip(makers, in_threads(lambda name: makers[name](), [*makers], len(edges)), strict=True))
     confidences = decisions.confidences[decisions.links]

@@ -37,8 +37,8 @@ class Reprints:
         )
         self._is_taken_up = self._evidence["rare_repeats_found"] >= _TAKEN_UP
 
-    def corrections(self) -> Array:
-        """Marks the edges of errata, and of other notes that are little more than the abstract."""
+    def corrections(self, is_named: Array) -> Array:
+        """Marks the edges of errata, and of notes that are little more than the abstract and lack the work's name."""
         is_headed = self._id_indexes[0].has(Trait.CORRECTION)[self._all.documents]
         is_headed &= ~self._id_indexes[1].has(Trait.MENTIONS_CORRECTION)[self._all.abstracts]
         length, own = self._evidence["document_words"], self._evidence["abstract_words"]
@@ -46,7 +46,7 @@ class Reprints:
         is_paper = (self._evidence["idf_found"] >= 0.75) & (length > 2 * own) & self._is_taken_up
         # A record that holds only a title and the abstract is the best there is, unless the paper is there too.
         yields = (self._at_abstract(is_paper) > 0) | (length > own + _TITLE_WORDS)
-        return is_headed | self._among_all(is_note & yields & (not self._is_usual(is_note)))
+        return is_headed | self._among_all(is_note & yields & (not self._is_usual(is_note))) & ~is_named
 
     def listings_and_notices(self, takes_many: Array) -> tuple[Array, Array]:
         """For a graph of works: marks the edges of lists of abstracts, and of notices stored as abstracts."""

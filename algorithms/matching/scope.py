@@ -8,8 +8,9 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.constraints import Constraints
 from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.evidence import likelihood_score
+from keymatch.algorithms.matching.fields.agreement import is_named
 from keymatch.algorithms.matching.graph import Graph, pairs_of
-from keymatch.algorithms.matching.id_index import IdIndexes
+from keymatch.algorithms.matching.id_index import IdIndexes, have_words
 
 _CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
 _WELL_COVERED = 0.7
@@ -55,12 +56,13 @@ def leftovers(
     """The items that could still take a partner, and how wide the search among them can go."""
     documents, abstracts = id_indexes
     graph = Graph(edges.documents, edges.abstracts, (len(documents), len(abstracts)))
-    settled = graph.take(_settled_edges(graph, edges.evidence, last))
-    left = documents.is_searched, abstracts.is_searched
+    settled = graph.take(_settled_edges(graph, edges.evidence, last) | is_named(edges.agreement))
+    worded = have_words(id_indexes)
+    left = documents.is_searched & worded[0], abstracts.is_searched & worded[1]
     for flags, (items, _), pinned in zip(left, settled.sides(), pairs_of(constraints.pinned), strict=True):
         flags[items] = flags[pinned] = False
     if many_abstracts:
-        left = documents.is_searched, left[1]
+        left = documents.is_searched & worded[0], left[1]
     # The fewer abstracts are left, the commoner the terms that can be followed at the same cost.
     max_frequency = 150 * int(abstracts.is_searched.sum()) // max(int(left[1].sum()), 1)
     return Scope(*left, np.zeros(0, np.int64)), Reach(max_frequency, 32 if last else 16, every_term=True)

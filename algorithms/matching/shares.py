@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.beliefs import propagate_beliefs
+from keymatch.algorithms.matching.graph import Graph
 from keymatch.algorithms.matching.neighbourhoods import Neighbourhoods, Sample
 from keymatch.algorithms.threads import in_threads
 
@@ -55,3 +57,13 @@ def estimate_shares(
         chances = chances_under(shares.prior(takes_many))
         shares = Shares(*in_threads(functools.partial(estimate, chances), range(2), len(graph)))
     return shares
+
+
+def overall_prior(graph: Graph, log_odds: Array, sizes: tuple[int, int]) -> float:
+    """`Shares.prior` for two whole collections of these sizes."""
+    prior = 0.0
+    for _ in range(_STEPS // 2):
+        links = propagate_beliefs(graph, log_odds + prior, rounds=2).sum()
+        documents, abstracts = (np.float64((min(links, size) + 1) / (size + 2)) for size in sizes)
+        prior = float(Shares(documents, abstracts).prior(False))  # type: ignore[arg-type]
+    return prior

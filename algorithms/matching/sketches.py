@@ -16,20 +16,26 @@ _WORD_EDGE = 1
 
 def letter_grams(stems: pa.Array) -> Array:
     """Hashes of each stem's first and last letter 4-grams, accents aside, then zeros. A compound shares its parts'."""
-    has_accents, letters = pc.invert(pc.string_is_ascii(stems)), _grams_of(stems)
+    has_accents, letters = pc.invert(pc.string_is_ascii(stems)), _short_grams(stems)
     bare = pc.replace_substring_regex(pc.utf8_normalize(stems.filter(has_accents), "NFD"), r"[\x{300}-\x{36F}]", "")
-    letters[np.flatnonzero(has_accents)] = _grams_of(bare)
+    letters[np.flatnonzero(has_accents)] = _short_grams(bare)
     return letters
 
 
-def _grams_of(stems: pa.Array) -> Array:
-    (data, offsets), letters = bytes_of(stems), np.zeros((len(stems), GRAMS), np.uint16)
-    _hash_grams(read_only(data), offsets, letters)
-    return letters
+def _short_grams(stems: pa.Array) -> Array:
+    return grams_of(stems, np.zeros((len(stems), GRAMS), np.uint16), 16)
+
+
+def grams_of(words: pa.Array, grams: Array, bits: int) -> Array:
+    """Fills each word's row of zeros with hashes of that many bits."""
+    data, offsets = bytes_of(words)
+    _hash_grams(read_only(data), offsets, unsigned(64 - bits), grams)
+    return grams
 
 
 @kernel
-def _hash_grams(data: Array, offsets: Array, grams: Array) -> None:
+def _hash_grams(data: Array, offsets: Array, shift: np.uint64, grams: Array) -> None:
+    half = grams.shape[1] // 2
     for word in range(len(grams)):
         window, letter, count, end = unsigned(_WORD_EDGE), unsigned(0), -2, offsets[word + 1]
         for position in range(offsets[word], end + 1):
@@ -40,8 +46,8 @@ def _hash_grams(data: Array, offsets: Array, grams: Array) -> None:
                 continue
             window, letter = window << unsigned(16) | letter, unsigned(0)
             if count >= 0:
-                place = count if count < GRAMS else GRAMS // 2 + count % (GRAMS // 2)
-                grams[word, place] = max(window * unsigned(0x9E3779B97F4A7C15) >> unsigned(48), unsigned(1))
+                place = count if count < 2 * half else half + count % half
+                grams[word, place] = max(window * unsigned(0x9E3779B97F4A7C15) >> shift, unsigned(1))
             count += 1
 
 

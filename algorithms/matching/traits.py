@@ -14,6 +14,8 @@ class Trait(enum.IntFlag):
     CORRECTION = enum.auto()  # is headed as an erratum or the like
     MENTIONS_CORRECTION = enum.auto()  # as an erratum's own abstract does
     CUT_OFF = enum.auto()
+    TITLED = enum.auto()
+    ONLY_TITLE = enum.auto()  # which stands in for its text
 
 
 _LONGEST_PLACEHOLDER, _LONGEST_CORRECTION, _LONGEST_SUMMARY = 12, 500, 1000  # content words
@@ -55,9 +57,10 @@ _ENDS_IN_WORD, _HAS_SENTENCE = r"[a-zà-ѓ]\s*$", r"[a-zà-ѓ]{3}[.!?]\s"
 _TRAILER = r"©|copyright|https?://|www\.|key ?words"
 
 
-def traits_of(records: pa.Table, words: Array) -> Array:
+def traits_of(records: pa.Table, words: Array, lacks_text: Array) -> Array:
     """From `text` and `title`, and each record's number of content words. Only short texts are read."""
-    traits, rows = np.zeros(len(records), np.uint8), np.flatnonzero(words <= _LONGEST_SUMMARY)
+    traits = np.asarray(records["title"].is_valid()) * np.uint8(Trait.TITLED) | lacks_text * np.uint8(Trait.ONLY_TITLE)
+    rows = np.flatnonzero(words <= _LONGEST_SUMMARY)
     texts, words = one_chunk(records["text"].take(rows)), words[rows]
     heads, tails = (pc.utf8_lower(pc.utf8_slice_codeunits(texts, *ends)) for ends in ((0, _HEAD), (-_TAIL,)))
     titles = pc.utf8_lower(records["title"].take(rows))

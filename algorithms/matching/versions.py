@@ -11,6 +11,7 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.matching.graph import Graph, Pairs
 from keymatch.algorithms.matching.id_index import IdIndex, IdIndexes
 from keymatch.algorithms.matching.sketches import resemblances
+from keymatch.algorithms.matching.traits import Trait
 from keymatch.algorithms.top_k import top_per_item
 
 Works = tuple[Array, Array]  # for each item of each side, the lowest number among its versions
@@ -21,19 +22,24 @@ _COMPARED = 3  # of a partner's best candidates, with each of its good ones
 _CONTAINED, _SMALLEST_PART = 0.8, 0.3
 # Shares of the best edge's cosine. Records made from one template are alike too, but their rare words differ.
 _FITS_AS_WELL, _FITS_BOTH_WAYS = 0.6, 0.8
+_PER_FIELD_ODDS = np.float32(0.05)  # as a cosine
+_TELLING_FIELDS = 0.6  # log odds
 
 
-def find_works(graph: Graph, scores: Array, id_indexes: IdIndexes, pinned: Pairs) -> Works:
-    """`scores` are the edges' cosines. Exact copies need no edges of their own."""
+def find_works(
+    graph: Graph, cosines: Array, field_odds: Array, id_indexes: IdIndexes, pinned: Pairs, translated: Pairs
+) -> Works:
+    """`translated` are abstracts that are known to be versions. Exact copies need no edges of their own."""
+    scores = cosines + _PER_FIELD_ODDS * field_odds.clip(0)
     bests = [top_per_item(items, count, scores, 1)[:, 0] for items, count in graph.sides()]
-    documents, abstracts = (
-        _join(id_indexes[side], _rival_versions(side, graph, scores, bests, id_indexes), pinned[side])
-        for side in range(2)
-    )
-    return documents, abstracts
+    documents, abstracts = (_rival_versions(side, graph, scores, field_odds, bests, id_indexes) for side in range(2))
+    abstracts = np.append(abstracts[0], translated[0]), np.append(abstracts[1], translated[1])
+    return _join(id_indexes[0], documents, pinned[0]), _join(id_indexes[1], abstracts, pinned[1])
 
 
-def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], id_indexes: IdIndexes) -> Pairs:
+def _rival_versions(
+    side: int, graph: Graph, scores: Array, field_odds: Array, bests: list[Array], id_indexes: IdIndexes
+) -> Pairs:
     (items, _), (partners, count) = graph.sides()[side], graph.sides()[1 - side]
     leaders, own_bests = bests[1 - side][partners], bests[side][items]
     is_good = scores >= _FITS_AS_WELL * np.maximum(scores[own_bests], scores[leaders])
@@ -48,7 +54,10 @@ def _rival_versions(side: int, graph: Graph, scores: Array, bests: list[Array], 
     are_partnered = (leaders[own] == own).all(axis=0)
     is_one_work = _are_alike(id_indexes[1 - side], *partners[own])
     is_one_work &= scores[pairs].min(axis=0) >= _FITS_BOTH_WAYS * scores[own].min(axis=0)
-    ones, others = items[pairs[:, ~are_partnered | is_one_work]]
+    # Like titles are a weak sign, which other authors or another year overrule.
+    differ = np.abs(field_odds[pairs[0]] - field_odds[pairs[1]]) >= _TELLING_FIELDS
+    differ &= are_partnered | id_indexes[side].has(Trait.ONLY_TITLE | Trait.PLACEHOLDER)[items[pairs]].any(axis=0)
+    ones, others = items[pairs[:, (~are_partnered | is_one_work) & ~differ]]
     return ones, others
 
 

@@ -9,8 +9,9 @@ import pyarrow as pa
 from keymatch.algorithms.arrays import Array, offsets_of, one_chunk
 from keymatch.algorithms.matching.background import Background
 from keymatch.algorithms.matching.constraints import Constraints, resolve_constraints
-from keymatch.algorithms.matching.id_index import SIDES, IdIndex, IdIndexes, searched_texts
+from keymatch.algorithms.matching.id_index import SIDES, IdIndex, IdIndexes, have_words, searched_texts
 from keymatch.algorithms.matching.scope import first_scope
+from keymatch.algorithms.matching.translation.vectors import Vectors
 from keymatch.algorithms.matching.updates import Changes, Snapshot
 from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
 from keymatch.algorithms.stages.corpus import SideTable, rejects_of
@@ -37,9 +38,17 @@ class StoredItems(Staged):
 
 
 @dataclass(frozen=True)
+class StoredVectors(Staged):
+    """From `ingest`: what the encoder has given the last run."""
+
+    vectors: Bulk[Vectors]
+
+
+@dataclass(frozen=True)
 class Numbering:
     by_batch: Mapping[str, Array]
     groups: tuple[Array, Array]  # of each side's items
+    have_words: tuple[Array, Array]
     abstract_places: Array  # among the rows of all batches of abstracts, in their order
     abstract_offsets: Array  # of those batches
 
@@ -54,6 +63,9 @@ class CorpusIndex(Staged):
     abstracts: Bulk[Sequence[TokenizedBatch]]
     frequencies: Bulk[Sequence[FrequencyShard]]
     texts: int  # distinct ones, on both sides
+    has_fields: bool  # whether any abstract has
+    keeps_fields: bool  # of documents: also for abstracts that a later run may bring
+    vectors: tuple[Bulk[Vectors], ...]
 
 
 def index_corpus(results: Sequence[Staged], many_abstracts: bool, is_audit: bool) -> CorpusIndex:
@@ -91,15 +103,19 @@ def index_corpus(results: Sequence[Staged], many_abstracts: bool, is_audit: bool
         for batch in batches["document"]:
             scope.document[by_batch[batch.key]] &= isinstance(batch, DocumentBatch)
         changes = Bulk(Changes.since(items.snapshot.get(), links, id_indexes, scope))
+    groups, has_fields = (id_indexes[0].groups, id_indexes[1].groups), any(one.fields for one in batches["abstract"])
     return CorpusIndex(
         id_indexes=Bulk(id_indexes),
-        numbering=Bulk(Numbering(by_batch, (id_indexes[0].groups, id_indexes[1].groups), *abstracts[1:])),
+        numbering=Bulk(Numbering(by_batch, groups, have_words(id_indexes), *abstracts[1:])),
         constraints=Bulk(constraints),
         unchecked=None if unchecked is None else Bulk(unchecked),
         changes=changes,
         abstracts=Bulk(batches["abstract"]),
         frequencies=Bulk(of_kind(results, FrequencyShard)),
         texts=searched_texts(id_indexes),
+        has_fields=has_fields,
+        keeps_fields=has_fields or bool(stored_links),
+        vectors=tuple(stored.vectors for stored in of_kind(results, StoredVectors)),
         output=Output.of(outputs, {"documents": len(id_indexes[0]), "abstracts": len(id_indexes[1])}),
     )
 

@@ -12,13 +12,14 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, rows_by_part
 from keymatch.algorithms.hashing import KeyIndex, shard_of
-from keymatch.algorithms.matching.content_tokens import ContentTokens
 from keymatch.algorithms.matching.edges import Candidates
 from keymatch.algorithms.matching.index import InvertedIndex
+from keymatch.algorithms.matching.records import Records
 from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
 from keymatch.algorithms.stages.corpus_index import load_background
 from keymatch.algorithms.stages.results import Bulk, Staged, of_kind
-from keymatch.algorithms.stages.scoring import BatchSearch, load_plan, searched_abstracts
+from keymatch.algorithms.stages.routes import load_plan, records_of, searched_abstracts
+from keymatch.algorithms.stages.scoring import BatchSearch
 from keymatch.algorithms.stages.searches import Search
 
 _ONE_PARTITION = threading.Lock()  # in a process at a time, however many threads it has
@@ -49,7 +50,7 @@ class BatchCandidates(Staged):
 @dataclass(frozen=True)
 class Abstracts(Staged):
     key: str  # of the batch that asked for them
-    numbered_tokens: Bulk[tuple[Array, ContentTokens]]
+    numbered_records: Bulk[tuple[Array, Records]]
 
 
 def partition_terms(batch: TokenizedBatch, search: Search) -> Iterator[Postings | Request]:
@@ -61,7 +62,7 @@ def partition_terms(batch: TokenizedBatch, search: Search) -> Iterator[Postings 
         for partition, part in _split(postings, shard_of(postings["key"], search.partitions)):
             yield Postings(partition, part)
     elif not (own := BatchSearch(batch, search)).is_idle():
-        keys = own.queries()[1]
+        keys = np.concatenate([query.terms.keys for query in own.queries])
         keys = keys[KeyIndex(len(keys) // 2).add(keys)[1]]
         keys = keys[load_background(search.index).abstracts.document_frequencies(keys) <= search.reach.max_frequency]
         for partition, part in _split(keys, shard_of(keys, search.partitions)):
@@ -92,16 +93,16 @@ def ask_for_abstracts(found: BatchCandidates, search: Search) -> Iterator[Reques
 
 def send_abstracts(requests: Sequence[Request], search: Search) -> Iterator[Abstracts]:
     plan, batch = load_plan(search), int(requests[0].key)
-    tokens = plan.abstracts[batch].tokens.get()
+    records = records_of(plan.abstracts[batch], search)
     for request in requests:
         numbers = request.wanted.get()
         rows = plan.numbering.abstract_places[numbers] - plan.numbering.abstract_offsets[batch]
-        yield Abstracts(request.sender, Bulk((numbers, tokens.take(rows)), is_message=True))
+        yield Abstracts(request.sender, Bulk((numbers, records.take(rows)), is_message=True))
 
 
 def score_candidates(messages: Sequence[BatchCandidates | Abstracts], search: Search) -> DocumentBatch:
     (found,) = of_kind(messages, BatchCandidates)
-    abstracts = (part.numbered_tokens.get() for part in of_kind(messages, Abstracts))
+    abstracts = (part.numbered_records.get() for part in of_kind(messages, Abstracts))
     return BatchSearch(found.batch, search).scored(found.candidates.get(), *abstracts)
 
 

@@ -3,12 +3,16 @@
 import dataclasses
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Utf8, one_chunk
+from keymatch.algorithms.arrays import Utf8, one_chunk, owners
 from keymatch.algorithms.concepts.kx import kx_concepts
 from keymatch.algorithms.concepts.table import concept_table
+from keymatch.algorithms.matching.fields.table import fields_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
-from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
+from keymatch.algorithms.matching.translation.passages import PASSAGE_CHARACTERS
+from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch, with_matched_texts
 from keymatch.algorithms.stages.corpus import CorpusStatistics, SideTable, settled_texts, tokens_in
 from keymatch.algorithms.stages.corpus_index import CorpusIndex, load_background, shards_of
 from keymatch.algorithms.stages.frequencies import frequencies_of
@@ -23,18 +27,19 @@ def extract_key_concepts(
     batch: TokenizedBatch,
     index: CorpusIndex,
     limit: int,
+    keeps_openings: bool = False,
     rules: KxRules | None = None,
     statistics: CorpusStatistics | None = None,
     black_list: SideTable | None = None,
 ) -> DocumentBatch:
-    """The best stems and pairs of stems; or, with the other arguments, the paper's phrases."""
+    """The best stems and pairs of stems; or, with the last three arguments, the paper's phrases."""
     if isinstance(batch, DocumentBatch):
         return batch
     assert batch.source and batch.spans
-    content, spans, texts = batch.tokens.get(), batch.spans.get(), batch.source.texts.get()
-    starts = spans.starts()
+    content, spans, (matched, lacks_text) = batch.tokens.get(), batch.spans.get(), with_matched_texts(batch.source)
+    starts, texts = spans.starts(), matched.texts.get()
     if rules and statistics:
-        tokens, barred = tokens_in(settled_texts(batch.source, statistics)), black_list.words() if black_list else []
+        tokens, barred = tokens_in(settled_texts(matched, statistics)), black_list.words() if black_list else []
         offsets, first_tokens, lengths, scores = kx_concepts(tokens, _load_phrases(index), rules, limit, barred)
         firsts, lasts = (
             np.searchsorted(starts, tokens.starts[at]) for at in (first_tokens, first_tokens + lengths - 1)
@@ -43,9 +48,15 @@ def extract_key_concepts(
         offsets, firsts, lasts, scores = best_terms(content, spans.widths, load_background(index).documents, limit)
     ends = starts[lasts] + spans.widths[content.words[lasts]]
     table = concept_table(texts["id"], Utf8.of(texts["text"]), offsets, starts[firsts], ends, scores)
+    if index.keeps_fields:
+        batch = dataclasses.replace(batch, fields=Bulk(fields_of(texts, has_page=~lacks_text)))
+    if keeps_openings:
+        openings = pc.utf8_slice_codeunits(texts["text"], 0, PASSAGE_CHARACTERS)
+        batch = dataclasses.replace(batch, texts=Bulk(pa.table({"text": openings, "title": texts["title"]})))
     return DocumentBatch(
         **{field.name: getattr(batch, field.name) for field in dataclasses.fields(batch) if field.name != "output"},
         concepts=Bulk(KeyConcepts.at(content, offsets, firsts, lasts - firsts + 1, scores)),
         written_concepts=Bulk(one_chunk(table["concept"])),
-        output=Output.of({"concepts": table}),
+        # Offsets refer to a text, so a title's concepts are not listed.
+        output=Output.of({"concepts": table.filter(~lacks_text[owners(offsets)]) if lacks_text.any() else table}),
     )

@@ -16,6 +16,7 @@ _INPUTS = {
 _REASONS = {
     "no_candidate": "without a candidate",
     "too_weak": "too weak",
+    "other_language": "in another language",
     "lost_to_rival": "lost to a rival",
     "other_version": "other versions of linked ones",
     "reprint": "only quoting or quoted",
@@ -54,6 +55,8 @@ def _listed(counts: dict[str, int], kind: str, texts: dict[str, str]) -> str:
 def describe_diagnosis(manifest: dict[str, Any]) -> Iterator[str]:
     if manifest["diagnosis"]:
         yield f"Next to nothing fits: {manifest['diagnosis']}"
+    if manifest["counts"].get("unmatched_other_language"):
+        yield "More can be linked across languages with --model NAME_OR_FOLDER, from the extra `languages`."
 
 
 def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterator[str]:

@@ -43,6 +43,11 @@ class SearchSettings(Settings):
         minimum=1,
         maximum=100_000,
     )
+    model: str | None = option(
+        None,
+        "multilingual encoder for texts in different languages; needs the extra `languages`",
+        metavar="NAME_OR_FOLDER",
+    )
     index_megabytes: float = option(4096.0, "memory for the abstracts' index, per process", minimum=0.001, metavar="MB")
 
 

@@ -6,6 +6,7 @@ from keymatch.schemas.tables.columns import column
 from keymatch.schemas.tables.corpus import PAIRS
 
 SURE = 0.99  # the confidence from which a link counts as sure
+BETWEEN_WORDINGS = " = "  # in a shared concept that the abstract has in another language
 
 _SCORE = column("score", pa.float32(), "The likelihood score; under a preset, Sim_F1.")
 _CONFIDENCE = column("confidence", pa.float32(), "Probability that the two belong together.")
@@ -40,7 +41,8 @@ UNMATCHED = pa.schema(
         column(
             "reason",
             pa.string(),
-            "`no_candidate`, `too_weak`, `lost_to_rival`, `other_version`, `reprint` or `boilerplate`.",
+            "`no_candidate`, `too_weak`, `other_language`, `lost_to_rival`, `other_version`, `reprint` or "
+            "`boilerplate`.",
         ),
         column("best_candidate_id", pa.string(), "Its best candidate on the other side, if any."),
         column("confidence", pa.float32(), "Probability that the two belong together."),

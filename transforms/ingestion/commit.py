@@ -15,10 +15,11 @@ import apache_beam as beam
 import pyarrow as pa
 
 from keymatch.algorithms.ingestion.links import changes_between, check_losses
+from keymatch.algorithms.matching.translation.vectors import Vectors
 from keymatch.algorithms.matching.updates import Snapshot
 from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
 from keymatch.algorithms.stages.choice import Matching
-from keymatch.algorithms.stages.corpus_index import CorpusIndex, StoredItems
+from keymatch.algorithms.stages.corpus_index import CorpusIndex, StoredItems, StoredVectors
 from keymatch.algorithms.stages.frequencies import FrequencyShard
 from keymatch.algorithms.stages.results import Bulk, Output, Staged, of_kind
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
@@ -41,6 +42,7 @@ class Difference(Staged):
     tables: Bulk[dict[str, pa.Table]]
     snapshot: Bulk[Snapshot]
     frequencies: Bulk[Sequence[FrequencyShard]]
+    vectors: Bulk[Vectors] | None
 
 
 class Commit(beam.PTransform):
@@ -94,6 +96,7 @@ def _compare(results: Sequence[Staged], store: Store, settings: dict[str, Any], 
         Bulk(tables | {"links": links, "reported_links": reported, "rejects": rejects}),
         Bulk(Snapshot.of(index.id_indexes.get(), index.constraints.get())),
         index.frequencies,
+        matching.vectors,
         output=Output.of(
             {"changes": changes, "rejects": rejects},
             {f"links_{change}": kinds[change] for change in ("added", "removed")},
@@ -108,10 +111,10 @@ def _save_batch(batch: TokenizedBatch, difference: Difference, cache: Cache) -> 
         return
     if batch.source and cache.store.is_new(batch.key):
         cache.store.write(batch.key, batch.source.texts.get())
-    batch = dataclasses.replace(batch, source=None, spans=None)
+    batch = dataclasses.replace(batch, source=None)
     if isinstance(batch, DocumentBatch):
         # Edges change with each run, and get a file of their own.
-        batch = dataclasses.replace(batch, found=cache.keep(batch.found))
+        batch = dataclasses.replace(batch, spans=None, found=cache.keep(batch.found))
     yield cache.keep(batch)
 
 
@@ -123,7 +126,8 @@ def _commit(results: Sequence[Staged], cache: Cache, settings: dict[str, Any], w
     elif difference.is_new:
         store.check_is_latest()
         plan, batches = difference.plan, sorted(of_kind(results, TokenizedBatch), key=lambda batch: batch.key)
-        whole = cache.keep([*difference.frequencies.get(), StoredItems(difference.snapshot)])
+        vectors = [StoredVectors(difference.vectors)] if difference.vectors else []
+        whole = cache.keep([*difference.frequencies.get(), StoredItems(difference.snapshot), *vectors])
         basis = {"languages": plan.languages, "rows": plan.rows, "changed": plan.changed}
         prefix = f"tables/{store.new_name(digest(workspace.run_id))}"
         manifest = {

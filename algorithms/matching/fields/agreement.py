@@ -4,6 +4,8 @@ The scales are Fellegi and Sunter's (1969) weights, set by hand from how real ca
 a paper's siblings agree too, as in their authors. A field that either record lacks adds nothing.
 """
 
+import functools
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -137,7 +139,7 @@ def _holds(offsets: Array, keys: Array, wanted: Array) -> Array:
 
 
 def total_of(agreement: Array) -> Array:
-    return sum((agreement[name].astype(np.float32) for name in FIELDS), np.float32(0))
+    return functools.reduce(np.add, (agreement[name].astype(np.float32) for name in FIELDS))
 
 
 def is_named(agreement: Array) -> Array:

@@ -14,7 +14,9 @@ from keymatch.algorithms.text.transliteration import in_ascii, plain_words
 IS_SURNAME = 1 << 26
 _INITIALS = IS_SURNAME - 1
 _MOST_NAMES, _MOST_WORDS = 30, 120  # of one record
-_NO_NAME = r"(?i)\b(et\.? al|and others|others|anon|anonymous|unknown|jr|sr|iii|ph\.?d|no author name available)\b|\(.*?\)"
+_NO_NAME = (
+    r"(?i)\b(et\.? al|and others|others|anon|anonymous|unknown|jr|sr|iii|ph\.?d|no author name available)\b|\(.*?\)"
+)
 # "Smith JA": up to three capitals after a word in lower case are initials.
 _RUN_OF_INITIALS = r"([a-z],? +)([A-Z])([A-Z])([A-Z])?\b"
 

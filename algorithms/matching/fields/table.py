@@ -14,7 +14,9 @@ from keymatch.schemas.tables.corpus import FIELDS, TEXTS
 
 _PAGE_CHARACTERS, _TITLE_CHARACTERS = 3000, 500
 # Prefixes of preprint servers and repositories, whose DOI differs from that of the published paper.
-_REPOSITORIES = r"^10\.(48550|1101|21203|20944|2139|26434|3121\d|3123\d|3122\d|35542|36227|22541|5281|6084|13140|64898)/"
+_REPOSITORIES = (
+    r"^10\.(48550|1101|21203|20944|2139|26434|3121\d|3123\d|3122\d|35542|36227|22541|5281|6084|13140|64898)/"
+)
 _DOIS_ON_PAGE = 3
 # Seeds that keep these terms apart from each other, and from the stems of texts.
 _WORD, _TITLE, _NAME, _DOI = range(1, 5)
@@ -33,10 +35,12 @@ def fingerprints_of(records: pa.Table) -> Array:
     return string_keys(joined) * (pc.binary_length(joined).to_numpy() >= len(FIELDS))
 
 
-def fields_of(records: pa.Table, with_pages: bool = False) -> pa.Table:
+def fields_of(records: pa.Table, has_page: Array | None = None) -> pa.Table:
     """From TEXTS. A document's first page is kept too, since a PDF prints its fields there."""
     titles = plain_words(pc.utf8_slice_codeunits(records["title"], 0, _TITLE_CHARACTERS))
-    pages = pc.utf8_slice_codeunits(one_chunk(records["text"]), 0, _PAGE_CHARACTERS * with_pages)
+    pages = pa.repeat("", len(records))
+    if has_page is not None:
+        pages = pc.if_else(has_page, pc.utf8_slice_codeunits(one_chunk(records["text"]), 0, _PAGE_CHARACTERS), pages)
     dois, (keys, marks) = one_chunk(records["doi"]).fill_null(""), parse_names(records["authors"])
     page_words = plain_words(pages)
     columns = {
@@ -82,6 +86,10 @@ def doi_terms(dois: Array) -> Array:
     return joined_keys(_DOI, dois)
 
 
+def most_terms(fields: pa.Table) -> int:
+    return 2 * len(lists_in(fields["title"])[1]) + len(lists_in(fields["name_keys"])[1]) + 2 * len(fields)
+
+
 def terms_of(fields: pa.Table) -> TermLists:
     """Each record's distinct terms: its title whole, in words and in pairs of words; its surnames; and its DOI."""
     titles, dois, rows = one_chunk(fields["title"]), fields["doi"].to_numpy(), np.arange(len(fields))
@@ -98,7 +106,7 @@ def terms_of(fields: pa.Table) -> TermLists:
         *_words_and_pairs(one_chunk(fields["page"]), 0.5),
     ]
     rows, keys = (np.concatenate([part[column] for part in parts]) for column in range(2))
-    weights = np.repeat(np.float32([part[2] for part in parts]), [len(part[0]) for part in parts])
+    weights = np.repeat(np.array([part[2] for part in parts], np.float32), [len(part[0]) for part in parts])
     order = np.argsort(rows, kind="stable")
     kept = order[KeyIndex(len(keys)).add(joined_keys(keys[order], rows[order]))[1]]
     return TermLists(offsets_of(np.bincount(rows[kept], minlength=len(fields))), keys[kept], weights[kept])

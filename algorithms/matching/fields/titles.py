@@ -30,7 +30,7 @@ _GENERIC_WORDS = """
     predislovie redaktsii redaktora vvedenie
 """
 _SHORTEST_WORD = 3
-_ROMAN = {numeral: str(number) for number, numeral in enumerate("i ii iii iv v vi vii viii ix x".split(), 1)}
+_ROMAN = "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"
 # How the title of a piece about another work starts. It then quotes that work's title.
 _ABOUT_ANOTHER = (
     r"^(an? |authors? (s )?|publisher (s )?|book )?(errat(um|a)|corrigend(um|a)|re|((corrections?|retraction|addendum"
@@ -56,7 +56,7 @@ def is_about_another(titles: pa.ListArray) -> Array:
 def numberings(titles: pa.ListArray) -> Array:
     """A bit for each number in a title, Roman or not, as in "Part II"."""
     offsets, words = lists_in(titles)
-    arabic = pa.array(_ROMAN.values(), words.type).take(pc.index_in(words, pa.array(_ROMAN.keys(), words.type)))
+    arabic = pc.add(pc.index_in(words, pa.array(_ROMAN, words.type)), 1).cast(words.type)
     words, bits = pc.coalesce(arabic, words), np.zeros(len(titles), np.uint64)
     numbers = np.flatnonzero(pc.ascii_is_decimal(words))
     own = unsigned(1) << (string_keys(words.take(numbers)) >> unsigned(58))

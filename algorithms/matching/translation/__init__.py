@@ -1,0 +1,1 @@
+"""Evidence between texts in different languages."""
