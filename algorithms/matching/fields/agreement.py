@@ -20,7 +20,7 @@ from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.schemas.tables.corpus import FIELDS
 
 # "page" is 1 where the document's first page prints the record's title, and -1 where it does not.
-AGREEMENT = np.dtype([*((name, np.float16) for name in FIELDS), ("page", np.int8)])
+AGREEMENT = np.dtype([*((name, np.float16) for name in FIELDS), ("page", np.int8), ("is_same_title", np.bool_)])
 
 # Each scale has some values of a measure, and what they are worth.
 _TITLE = (0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 1), (-4, -2, 2, 5.5, 8.5, 11, 12.5)  # by similarity
@@ -28,9 +28,10 @@ _PRINTED_TITLE = (0.65, 0.8, 0.9, 1), (0, 4, 9.5, 12)  # by the share that the p
 _PLACE_ON_PAGE = (300, 1200, 2500), (1, 0.8, 0.6)  # a factor, by the letters before it: it may be a citation
 _SPECIFIC = (0, 1, 2, 3, 5), (0, 0.4, 0.6, 0.8, 1)  # a factor, by the title's specific words
 _SPECIFIC_IN_PROSE = (0, 1, 2, 3, 5, 7), (0, 0.1, 0.25, 0.45, 0.75, 1)  # the same, where no byline goes with it
-_AUTHORS = (0, 0.25, 0.5, 0.75, 1), (-4.5, -1.5, 0.5, 2, 3)  # by the share of the shorter list
+_AUTHORS = (0, 0.25, 0.5, 0.75, 1), (-3.3, -1, 0.7, 2, 3)  # by the share of the shorter list
 _YEARS = (0, 1, 2, 3, 5), (1, 0.3, -0.7, -2.5, -4)  # by their distance
 _SAME_DOI, _PRINTED_DOI, _OTHER_DOI, _PRINTED_YEAR = 20, 10, -6, 0.3
+_SAME_TITLE = 0.95
 _OTHER_NUMBER, _ONLY_QUOTED = -8, -8
 # A page's names count in its first words, or in more of them if it prints the title. Later names are cited ones.
 _BYLINE_WORDS, _FRONT_WORDS = 50, 250
@@ -47,7 +48,7 @@ def measure_agreement(documents: pa.Table, abstracts: pa.Table, pairs: Pairs, fr
     printed *= np.where(byline > 0, np.interp(specific, *_SPECIFIC), np.interp(specific, *_SPECIFIC_IN_PROSE))
 
     # A PDF's own title is only a guess from its layout, so its page has the last word.
-    title = _titles(document, abstract)
+    title, agreement["is_same_title"] = _titles(document, abstract)
     title = np.where(printed > 2, np.maximum(title, printed), title)
     repeats = frequencies.document_frequencies(title_terms(abstract.titles)).clip(1)[pairs[1]]
     title -= np.clip(np.log(repeats), 0, title.clip(0))
@@ -76,8 +77,8 @@ class _Side:
         return pc.list_value_length(self.fields[name]).to_numpy()[self.rows] > 0
 
 
-def _titles(document: _Side, abstract: _Side) -> Array:
-    """One title may be the start of the other: cut off, or without its subtitle."""
+def _titles(document: _Side, abstract: _Side) -> tuple[Array, Array]:
+    """Their odds, and whether they are the same. One may be the other's start: cut off, or without its subtitle."""
     shares = [
         covered(*one.title_letters, other.title_letters[0], (one.rows, other.rows))[0]
         for one, other in ((document, abstract), (abstract, document))
@@ -87,7 +88,7 @@ def _titles(document: _Side, abstract: _Side) -> Array:
     numbers = document["numbering"], abstract["numbering"]
     is_other_part = (numbers[0] & ~numbers[1] > 0) & (numbers[1] & ~numbers[0] > 0)
     odds = np.where(odds > 0, odds * factor + _OTHER_NUMBER * is_other_part, odds)
-    return odds * document.has("title") * abstract.has("title")
+    return odds * document.has("title") * abstract.has("title"), np.minimum(*shares) > _SAME_TITLE
 
 
 def _authors(document: _Side, abstract: _Side) -> Array:

@@ -13,6 +13,7 @@ from keymatch.algorithms.text.transliteration import in_ascii, plain_words
 # Each word of a name has a key and marks: a bit for the initial of each of the name's other words, and this one.
 IS_SURNAME = 1 << 26
 _INITIALS = IS_SURNAME - 1
+_LETTERS = 6
 _MOST_NAMES, _MOST_WORDS = 30, 120  # of one record
 _NO_NAME = (
     r"(?i)\b(et\.? al|and others|others|anon|anonymous|unknown|jr|sr|iii|ph\.?d|no author name available)\b|\(.*?\)"
@@ -22,10 +23,10 @@ _RUN_OF_INITIALS = r"([a-z],? +)([A-Z])([A-Z])([A-Z])?\b"
 
 
 def name_keys(words: pa.Array) -> Array:
-    """Müller is also written Muller and Mueller."""
+    """Müller is also written Muller and Mueller. A name's end does not count, since marks and initials stick to it."""
     for umlaut in ("ae", "oe", "ue"):
         words = pc.replace_substring(words, umlaut, umlaut[0])
-    return string_keys(words)
+    return string_keys(pc.utf8_slice_codeunits(words, 0, _LETTERS))
 
 
 def parse_names(authors: pa.Array | pa.ChunkedArray) -> tuple[pa.ListArray, pa.ListArray]:

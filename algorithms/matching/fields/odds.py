@@ -10,9 +10,11 @@ from keymatch.algorithms.matching.shares import overall_prior
 from keymatch.schemas.tables.corpus import FIELDS
 
 # The log odds of a pair before its fields are seen, among a thousand records or fewer; and with unlike texts.
-_UNSEEN, _UNLIKE_TEXTS = -7.0, -8.0
+_UNSEEN, _UNLIKE_TEXTS = -6.5, -8.0
 _LARGEST_PRIOR = 3.0
 _ON_THE_SUBJECT = 5.5  # what a title can be worth for sharing no more than its subject
+_RETITLED, _SAME_AUTHORS = -4.1, 3.5  # Lower odds of a title are those of another part, or of a comment.
+_USUAL_REWORDING = 0.1  # share of the links
 _USUAL_LINKS = 20  # A run's own rate of disagreement counts once it has about this many links.
 
 
@@ -26,7 +28,9 @@ def with_fields(
     weak = np.clip(title, 0, _ON_THE_SUBJECT)
     parts["title"] = np.where(has_texts & (title > 0), 0.3 * weak + 1.4 * (title - weak), title)
     for name in ("authors", "year"):
-        parts[name] = np.where(is_repeated & (parts[name] > 0), 0.5 * parts[name], parts[name])
+        parts[name] = np.where(is_repeated & (parts[name] > 0), 0.65 * parts[name], parts[name])
+    # Authors often retitle a paper.
+    parts["title"][has_texts & (title < 0) & (title > _RETITLED) & (agreement["authors"] >= _SAME_AUTHORS)] = 0
 
     support = sum(part.clip(0) for part in parts.values())
     unseen = _UNSEEN - np.log(max(*sizes, 1000) / 1000) / 2
@@ -36,6 +40,10 @@ def with_fields(
     is_likely = chances > 0.9
     for part in parts.values():
         odds += np.maximum(part.clip(max=0), _log_rate(part[is_likely] < 0, part[is_likely] != 0))
+    # Where titles are copied faithfully, one that is only alike is more likely a sibling's.
+    is_reworded = ~has_texts & (title > 0) & ~agreement["is_same_title"]
+    rate = (is_reworded[is_likely].sum() + _USUAL_REWORDING * _USUAL_LINKS) / ((title[is_likely] > 0).sum() + _USUAL_LINKS)
+    odds += is_reworded * np.clip(np.log(rate / _USUAL_REWORDING), -2.5, 0.7)
     # Where first pages print their titles, one that does not is a sign.
     pages = agreement["page"][is_likely]
     absence = np.log(max(((pages < 0).sum() + 3) / ((pages != 0).sum() + 3), 0.05))
