@@ -1,10 +1,10 @@
 """Fits the networks that judge pairs across languages, and checks them by leaving each family of corpora out.
 
-    python benchmarks/fit_translations.py FOLDER --model NAME --vectors FILE [--write] [--left-out MODELS] [--cache FILE]
+    python benchmarks/fit_translations.py FOLDER --model NAME --vectors FILE [OPTIONS]
 
 FOLDER is as in matching_trials.py, and has the subfolder `translations`, whose files also have `abstract_language`.
 Real translations are few, so other corpora take part with their abstracts in a made-up language. Some of the trials use
-the encoder NAME, whose vectors FILE keeps. The other options are those of fit_matching.py.
+the encoder NAME, whose vectors FILE keeps. The OPTIONS are those of fit_matching.py.
 """
 
 import functools

@@ -32,7 +32,7 @@ _AUTHORS = (0, 0.25, 0.5, 0.75, 1), (-3.3, -1, 0.7, 2, 3)  # by the share of the
 _YEARS = (0, 1, 2, 3, 5), (1, 0.3, -0.7, -2.5, -4)  # by their distance
 _SAME_DOI, _PRINTED_DOI, _OTHER_DOI, _PRINTED_YEAR = 20, 10, -6, 0.3
 _SAME_TITLE = 0.95
-_OTHER_NUMBER, _ONLY_QUOTED = -8, -8
+_OTHER_NUMBER, _ONLY_QUOTED = -5, -8
 # A page's names count in its first words, or in more of them if it prints the title. Later names are cited ones.
 _BYLINE_WORDS, _FRONT_WORDS = 50, 250
 
@@ -87,7 +87,7 @@ def _titles(document: _Side, abstract: _Side) -> tuple[Array, Array]:
     factor = np.interp(np.minimum(document["specific_words"], abstract["specific_words"]), *_SPECIFIC)
     numbers = document["numbering"], abstract["numbering"]
     is_other_part = (numbers[0] & ~numbers[1] > 0) & (numbers[1] & ~numbers[0] > 0)
-    odds = np.where(odds > 0, odds * factor + _OTHER_NUMBER * is_other_part, odds)
+    odds = np.select([odds <= 0, is_other_part], [odds, _OTHER_NUMBER], odds * factor)
     return odds * document.has("title") * abstract.has("title"), np.minimum(*shares) > _SAME_TITLE
 
 

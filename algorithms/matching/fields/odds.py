@@ -42,7 +42,9 @@ def with_fields(
         odds += np.maximum(part.clip(max=0), _log_rate(part[is_likely] < 0, part[is_likely] != 0))
     # Where titles are copied faithfully, one that is only alike is more likely a sibling's.
     is_reworded = ~has_texts & (title > 0) & ~agreement["is_same_title"]
-    rate = (is_reworded[is_likely].sum() + _USUAL_REWORDING * _USUAL_LINKS) / ((title[is_likely] > 0).sum() + _USUAL_LINKS)
+    rate = (is_reworded[is_likely].sum() + _USUAL_REWORDING * _USUAL_LINKS) / (
+        (title[is_likely] > 0).sum() + _USUAL_LINKS
+    )
     odds += is_reworded * np.clip(np.log(rate / _USUAL_REWORDING), -2.5, 0.7)
     # Where first pages print their titles, one that does not is a sign.
     pages = agreement["page"][is_likely]
