@@ -95,6 +95,7 @@ class Examples:
         lows, highs = np.array(
             [np.quantile(column[used].astype(float), [0.0005, 0.9995]) for column in columns.values()]
         ).T
+        highs += highs == lows
         sizes = len(columns), *self.hidden, 1
         layers = [
             (random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
@@ -103,6 +104,7 @@ class Examples:
         network = Network(tuple(columns), np.float32(lows), np.float32(highs), layers)
         sample = network.inputs({name: column[used] for name, column in columns.items()})
         means, scales = sample.mean(axis=0), sample.std(axis=0)
+        layers[0][0][scales == 0], scales[scales == 0] = 0, 1  # An input that never varies gets no say.
         trials, batches = random.permutation(trials), []
         steps = np.cumsum(np.diff(self.offsets)[trials]) // EDGES_PER_STEP
         for own in np.split(trials, np.flatnonzero(np.diff(steps)) + 1):
