@@ -15,7 +15,7 @@ from keymatch.formats.parts import place
 from keymatch.formats.records import repeated_ids
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection, ReadSettings
-from keymatch.schemas.tables.corpus import NO_TEXT, ONLY_TITLE
+from keymatch.schemas.tables.corpus import NEEDS_OCR, NO_TEXT, ONLY_TITLE
 
 _BY_PLACE = [("source", "ascending"), ("position", "ascending")]
 
@@ -49,8 +49,9 @@ def check_strictly(rejects: pa.Table, settings: ReadSettings) -> None:
 
 def check_rejects(collection: Collection, rejects: pa.Table, used: int, settings: ReadSettings) -> None:
     if used and settings.max_rejected is None:  # Catalogues list many works without an abstract, which is no fault.
-        titles = pc.equal(rejects["reason"], ONLY_TITLE)
-        rejects, used = rejects.filter(pc.invert(titles)), used + len(rejects.filter(titles))
+        excused = pc.equal(rejects["reason"], ONLY_TITLE)
+        excused = pc.or_(excused, pc.starts_with(rejects["reason"], NEEDS_OCR))  # Nor are an archive's scans.
+        rejects, used = rejects.filter(pc.invert(excused)), used + len(rejects.filter(excused))
     side, rejected = collection.side, len(rejects)
     is_empty = not used and not collection.may_be_empty
     if is_empty and not rejected:

@@ -24,6 +24,7 @@ KEPT = "@kept "
 
 NO_TEXT = "no text"  # the reason for rejecting a record whose text is blank
 ONLY_TITLE = "no text, only a title"  # where the job needs a text
+NEEDS_OCR = "needs OCR"  # starts the reason for rejecting a scanned or garbled PDF
 REJECTS = pa.schema(
     [
         column("source", pa.string(), "File that the record came from."),
