@@ -1,10 +1,13 @@
 """Files that are a record each: text, Markdown, XML articles and PDFs."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
+from keymatch.algorithms.threads import cores
 from keymatch.formats.finding import File, printable
 from keymatch.formats.pdf import read_pdf
 from keymatch.formats.pdf_pool import POOL
@@ -12,9 +15,11 @@ from keymatch.formats.records import BATCH_BYTES, POSITION, PROBLEM, SOURCE, Unr
 from keymatch.formats.streams import read_text, read_whole
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection
+from keymatch.schemas.tables.corpus import FIELDS
 
 UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, txt, md, XML or PDF"
 _PDF_BYTES = 512 << 20
+_PDFS_PER_CORE = 16
 # Front matter and link targets.
 _NOT_PROSE = re.compile(r"\A--- *\n(?=\w+:)(?s:.*?)\n--- *\n|(?<=\])\([^()\s]++(?: \"[^\"\n]*+\")?\)")
 
@@ -31,11 +36,16 @@ def read_documents(found: Iterable[File], collection: Collection) -> Iterator[pa
 def _next_rows(waiting: Iterator[File], collection: Collection) -> list[Row]:
     rows: list[Row] = []
     size = 0
-    with POOL.kept():  # Not across a `yield`, after which the caller may never come back.
+    # The processes are not kept across a `yield`, after which the caller may never come back.
+    with POOL.kept(), ThreadPoolExecutor(cores()) as threads:
         while size <= BATCH_BYTES // 4 and (file := next(waiting, None)):
-            for row in _rows(file, collection):
-                rows.append(row)
-                size += len(str(row.get("text")))
+            if file.format == "pdf":  # Each thread waits for a process, so even a single split uses all cores.
+                files = [file, *itertools.islice(waiting, _PDFS_PER_CORE * cores())]
+                new = list(itertools.chain(*threads.map(lambda one: list(_rows(one, collection)), files)))
+            else:
+                new = list(_rows(file, collection))
+            rows += new
+            size += sum(len(str(row.get("text"))) for row in new)
     return rows
 
 
@@ -66,7 +76,7 @@ def _rows(file: File, collection: Collection) -> Iterator[Row]:
             if group.lower() not in fields:
                 raise InputError(f"{file.path} has no field {group!r} to group by; it has {', '.join(fields)}")
             row["group"] = fields[group.lower()]
-        yield row | {name: fields[name] for name in ("title", *collection.extra_columns) if name in fields}
+        yield row | {name: fields[name] for name in (*FIELDS, *collection.extra_columns) if name in fields}
 
 
 def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
@@ -75,7 +85,7 @@ def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
 
         return [fields | {"text": _text(fields, collection.side)} for fields in read_articles(read_whole(file))]
     if file.format == "pdf":
-        return [{"text": read_pdf(read_whole(file, _PDF_BYTES))}]
+        return [read_pdf(read_whole(file, _PDF_BYTES))]
     if file.format is None:
         raise UnreadableError(UNKNOWN_FORMAT)
     text = read_text(file, collection.encoding)

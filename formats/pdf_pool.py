@@ -15,9 +15,12 @@ from typing import Any
 
 from keymatch.algorithms.threads import cores
 from keymatch.formats.records import RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.schemas.tables.corpus import NEEDS_OCR
 
 LIMITS = {"memory": 2 << 30, "seconds": 30, "seconds_per_page": 0.05, "pages": 20_000, "characters": RECORD_BYTES}
 _FAULTS = {
+    "scan": f"{NEEDS_OCR}: a PDF without a text layer, such as a scan",
+    "garbled": f"{NEEDS_OCR}: a PDF whose text layer is garbled",
     "locked": "an encrypted PDF",
     "damaged": "a damaged file, or not a PDF",
     "pages": f"more than the limit of {LIMITS['pages']:,} pages",
@@ -80,7 +83,8 @@ class Pool:
                 while self._idle and not self._users:
                     self._idle.pop().stop()
 
-    def text_of(self, data: bytes) -> str:
+    def read(self, data: bytes) -> dict[str, str]:
+        """The PDF's `text` and `title`."""
         with self.kept(), self._places:
             with self._lock:
                 worker = self._idle.pop() if self._idle else None
@@ -89,7 +93,7 @@ class Pool:
                 answer = self._ask(_Worker(), data)
         if "fault" in answer:
             raise UnreadableError(_FAULTS[answer["fault"]])
-        return answer["text"]
+        return answer
 
     def _ask(self, worker: _Worker, data: bytes) -> dict[str, str]:
         answer = {"fault": "crash"}

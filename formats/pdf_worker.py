@@ -1,6 +1,6 @@
 """The program that `pdf_pool` starts: a PDF's bytes in, a line of JSON out, and so on until its input ends.
 
-It imports nothing of keymatch, so that it starts quickly and small.
+It imports neither Arrow nor numba, so that it starts quickly and small.
 """
 
 import contextlib
@@ -13,6 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pypdfium2
+from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+from keymatch.algorithms.reading.garbled import is_garbled
+from keymatch.algorithms.reading.layout import document_of
+from keymatch.formats.pdf_pages import read_lines
 
 _WATCH_SECONDS = 0.02
 
@@ -26,7 +31,7 @@ class Reader:
     def read(self, data: bytes) -> None:
         self._deadline = time.process_time() + self._limits["seconds"]
         try:
-            answer = self._text_of(data)
+            answer = self.fields_of(data)
         except pypdfium2.PdfiumError as error:
             answer = {"fault": "locked" if "password" in str(error) or "security" in str(error) else "damaged"}
         except MemoryError:
@@ -37,18 +42,25 @@ class Reader:
             self._deadline = None
             print(json.dumps(answer), flush=True)
 
-    def _text_of(self, data: bytes) -> dict[str, str]:
+    def fields_of(self, data: bytes) -> dict[str, str]:
         with contextlib.closing(pypdfium2.PdfDocument(data)) as document:
             if len(document) > self._limits["pages"]:
                 return {"fault": "pages"}
-            texts, size = [], 0
+            pages, size = [], 0
             for page in document:
                 with contextlib.closing(page):
-                    texts.append(page.get_textpage().get_text_range())
-                if (size := size + len(texts[-1])) > self._limits["characters"]:
-                    return {"fault": "characters"}
+                    text_page = page.get_textpage()
+                    if (size := size + text_page.count_chars()) > self._limits["characters"]:
+                        return {"fault": "characters"}
+                    pages.append(read_lines(text_page))
                 self._deadline = (self._deadline or 0) + self._limits["seconds_per_page"]
-        return {"text": "\n".join(texts)}
+            if is_garbled(" ".join([line.text for lines in pages for line in lines])):
+                return {"fault": "garbled"}
+            text, title, has_body = document_of(pages)
+            # A library's stamp on each page does not make a scan readable.
+            if not text or (not has_body and any(document[len(pages) - 1].get_objects([FPDF_PAGEOBJ_IMAGE]))):
+                return {"fault": "scan"}
+        return {"text": text, "title": title}
 
     def watch(self) -> None:
         """PDFium cannot be interrupted, but it releases the GIL. Only Linux would enforce a limit on memory itself."""

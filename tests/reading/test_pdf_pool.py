@@ -31,6 +31,7 @@ def pdf(content):
 
 
 PLAIN = pdf(b"BT /F 10 Tf 20 700 Td (Tidal marshes store carbon.) Tj ET")
+READ = {"text": "Tidal marshes store carbon.", "title": ""}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +62,7 @@ def test_a_costly_pdf_is_a_reject_and_the_rest_is_read(limit, value, reason, dra
 
 def test_a_pdf_that_ends_two_processes_is_a_reject(drawing):
     with ThreadPoolExecutor(1) as threads:
-        outcome = threads.submit(Pool(1).text_of, drawing)
+        outcome = threads.submit(Pool(1).read, drawing)
         for _ in range(2):
             (victim := busy_reader()).kill()
             while victim.is_running():
@@ -75,17 +76,17 @@ def test_a_process_is_used_again_and_its_death_is_not_blamed_on_the_next_pdf():
     pool = Pool(2)
     with pool.kept():
         assert not readers()
-        assert pool.text_of(PLAIN) == pool.text_of(PLAIN)
+        assert pool.read(PLAIN) == pool.read(PLAIN)
         (only,) = readers()
         only.kill()
-        assert pool.text_of(PLAIN) == "Tidal marshes store carbon."
+        assert pool.read(PLAIN) == READ
 
 
 def test_threads_read_at_once_in_as_many_processes_as_the_pool_has_places(monkeypatch):
     pool, together, ask = Pool(2), threading.Barrier(2, timeout=120), pdf_pool._Worker.ask
     monkeypatch.setattr(pdf_pool._Worker, "ask", lambda *arguments: (together.wait(), ask(*arguments))[1])
     with pool.kept(), ThreadPoolExecutor(6) as threads:
-        assert set(threads.map(pool.text_of, [PLAIN] * 6)) == {"Tidal marshes store carbon."}
+        assert list(threads.map(pool.read, [PLAIN] * 6)) == [READ] * 6
         assert len(readers()) == 2
     assert not readers()
 
