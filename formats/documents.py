@@ -15,7 +15,7 @@ from keymatch.formats.records import BATCH_BYTES, POSITION, PROBLEM, SOURCE, Unr
 from keymatch.formats.streams import read_text, read_whole
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection
-from keymatch.schemas.tables.corpus import FIELDS
+from keymatch.schemas.tables.corpus import FIELDS, KEPT
 
 UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, txt, md, XML or PDF"
 _PDF_BYTES = 512 << 20
@@ -76,14 +76,15 @@ def _rows(file: File, collection: Collection) -> Iterator[Row]:
             if group.lower() not in fields:
                 raise InputError(f"{file.path} has no field {group!r} to group by; it has {', '.join(fields)}")
             row["group"] = fields[group.lower()]
-        yield row | {name: fields[name] for name in (*FIELDS, *collection.extra_columns) if name in fields}
+        row |= {KEPT + name: fields[name.lower()] for name in collection.kept_columns if name.lower() in fields}
+        yield row | {name: fields[name] for name in (*FIELDS, "language", *collection.extra_columns) if name in fields}
 
 
 def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
     if file.format == "article":
         from keymatch.formats.articles import read_articles
 
-        return [fields | {"text": _text(fields, collection.side)} for fields in read_articles(read_whole(file))]
+        return [fields | _text(fields, collection) for fields in read_articles(read_whole(file))]
     if file.format == "pdf":
         return [read_pdf(read_whole(file, _PDF_BYTES))]
     if file.format is None:
@@ -94,8 +95,9 @@ def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
     return [{"text": text}]
 
 
-def _text(article: dict[str, str], side: str) -> str:
-    """Only one side gets the title: on both, it would confirm a wrong abstract."""
-    if side == "abstract":
-        return article["abstract"]
-    return article["body"] and f"{article['title']}\n\n{article['body']}".lstrip()
+def _text(article: dict[str, str], collection: Collection) -> dict[str, str]:
+    """Only one side's text has the title: in both, it would confirm a wrong abstract."""
+    field = "abstract" if collection.side == "abstract" else "body"
+    text = article[field] and (article[field] if field == "abstract" else f"{article['title']}\n\n{article[field]}")
+    column = (collection.text_column or "").lower()
+    return {"text": text.lstrip(), "language": article.get(f"{column if column in article else field}_language", "")}
