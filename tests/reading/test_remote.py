@@ -68,7 +68,7 @@ class ForbiddenError(Exception):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.parquet"])
 def test_a_refused_object_is_not_a_damaged_one_and_a_failing_network_is_neither(name, read, monkeypatch):
-    OBJECTS.update({f"memory://other/{name}": b"words", "memory://other/b.txt": b"words"})
+    OBJECTS.update({f"memory://other/{name}": b"a few more words", "memory://other/b.txt": b"words"})
     monkeypatch.setattr(MemoryStore, "open", Mock(side_effect=ForbiddenError))
     assert read("memory://other/b.txt").reasons == {1: "cannot be opened: Permission denied"}
     with pytest.raises(InputError, match=f"{name}: cannot be opened: Permission denied"):

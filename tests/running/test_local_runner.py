@@ -89,7 +89,10 @@ def test_after_a_failure_the_element_in_hand_is_finished_and_no_other_begun(fail
     assert finished == [1 - failing]
 
 
-def test_an_interrupt_does_not_wait_and_no_other_element_is_begun():
+def test_an_interrupt_does_not_wait_and_no_other_element_is_begun(request):
+    # A shell starts its background jobs with interrupts ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     begun, finished, go_on = [], threading.Semaphore(0), threading.Event()
 
     def work(number):
