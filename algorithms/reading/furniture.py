@@ -78,6 +78,8 @@ def find_furniture(pages: Sequence[list[Line]], body_size: float, direction: tup
             elif _is_apart(rows, count):
                 depth = count
         found.update(id(line) for row in rows[:depth] for line in row)
+        # A stamp that only one page has may stand outside its number.
+        found.update(id(row[0]) for row in rows[:_ROWS] if not _wording(row) and is_certain(row) and len(row) == 1)
     turned = [(number, line) for number, page in enumerate(pages) for line in page if line.direction != direction]
     seen = Counter(wording for _, wording in {(number, _wording([line])) for number, line in turned})
     for number, line in turned:

@@ -4,75 +4,63 @@ import functools
 import re
 import unicodedata
 
-_SAMPLE = 600  # words
-_FEWEST_CHARACTERS = 100
+_SAMPLE = 400  # words
+_FEWEST_CHARACTERS = 60
+# Prose has about 0.9 of its characters in words, program code 0.7, and nonsense 0.1.
+_LEAST_IN_WORDS = 0.3
 _RULE = re.compile(r"(.)\1{3,}")
-_FIGURE = re.compile(r"[\W_]*\d[\d\W_]*")
-_PARTS = re.compile(r"[^\W\d_]+")
-_PLAIN = re.compile(r"[\W_]{0,3}[^\W_]+(?:[-'’./_:@=,(–—·]{1,3}[^\W_]+)*[\W_]{0,4}")
-_UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$|q[^ua]")
+# As common in a table as in nonsense: figures, codes, and a symbol with its value.
+_FIGURE = re.compile(r"[(\[<>≤≥±+−~$€£¥#-]*(?:\w{1,2}[=<>])?\.?(?:[A-Z]*\d[A-Z]*[.,:/×±+–−e-]{0,2})++[%°*†)\],;]*")
+_MATHEMATICS = re.compile("[\u2190-\u22ff\U0001d400-\U0001d7ff]")
+_LATIN_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[A-Z][a-z]{2}|^[A-Za-z][a-z](?=[.,;:]?$)")
+_UNSPEAKABLE = re.compile(r"(?i:[^aeiouy]{5}|^[^aeiouy]+$)|[a-z][A-Z](?![a-z]{2})")
 _HAN = re.compile("[\u3400-\u9fff]")
-# Each character set's first level holds the characters in daily use.
+# Each character set's first level, which ends here, holds the characters in daily use.
 _COMMON_HAN = {"gb2312": b"\xd8", "big5": b"\xc7", "euc_jp": b"\xd0"}
 
 
 def is_garbled(text: str) -> bool:
     """A font without a table of its characters gives symbols, control codes or the wrong letters."""
     words = text.split()
-    sample = [_RULE.sub(r"\1", word)[:60] for word in words[:: len(words) // _SAMPLE + 1]]
-    # Figures and lone symbols are as common in a table or a formula as in nonsense.
-    sample = [word for word in sample if _is_telling(word)]
-    size = sum(map(len, sample))
+    sample = (_RULE.sub(r"\1", word[:60]) for word in words[:: len(words) // _SAMPLE + 1])
+    telling = [word for word in sample if (len(word) > 1 or not word.isprintable()) and not _FIGURE.fullmatch(word)]
+    telling = [word for word in telling if not _MATHEMATICS.search(word)]
+    size = sum(map(len, telling))
     if size < _FEWEST_CHARACTERS:
         return False
-    if sum(len(word) for word in sample if _is_word(word)) < 0.4 * size:
+    if sum(map(_characters_in_words, telling)) < _LEAST_IN_WORDS * size:
         return True
-    joined = " ".join(sample)
-    han = _HAN.findall(joined)[:_SAMPLE]
-    if len(han) > min(size / 2, _SAMPLE - 1):
+    joined = " ".join(telling)
+    if len(han := _HAN.findall(joined)) > size / 2:
         return sum(map(_is_common_han, han)) < len(han) / 2
-    latin = [part for part in _PARTS.findall(joined.lower()) if part.isascii() and len(part) > 3]
-    has_alphabet = len(set("".join(latin))) > 15  # unlike DNA
-    if has_alphabet and len(set(latin)) >= 15 and sum(map(len, latin)) > size / 2:
+    # Letters that stand for other letters are mostly consonants, with capitals in odd places.
+    latin = [part for part in re.findall(r"[^\W\d_]{4,}", joined) if part.isascii()]
+    has_alphabet = len(set("".join(latin).lower())) > 15  # unlike DNA
+    if has_alphabet and len(set(latin)) >= 15 and sum(map(len, latin)) > size / 3:
         return sum(bool(_UNSPEAKABLE.search(part)) for part in latin) > 0.4 * len(latin)
     return False
 
 
-def _is_telling(word: str) -> bool:
-    if not word.isprintable():
-        return True
-    # Symbols between digits, other than those of a number, a date or a sum, are no figure.
-    return len(word) > 2 and not (_FIGURE.fullmatch(word) and not re.search(r"[!\"#$&'?@\\]\S", word[1:]))
+def _characters_in_words(word: str) -> int:
+    if not word.isascii():
+        kinds = [unicodedata.category(character) for character in word]
+        if 4 * sum(kind in ("Cc", "Co", "Cn") for kind in kinds) > len(word):
+            return 0
+        letters = [character for character, kind in zip(word, kinds, strict=True) if kind[0] in "LM"]
+        if 2 * sum(map(_is_latin, letters)) <= len(letters):
+            return len(letters) + 2 * len(_HAN.findall(word))  # Each of those is most of a word.
+        # No language writes long words in accented letters alone; another alphabet in a Latin font looks like that.
+        if len(letters) > 3 and all("\x80" < letter < "\u0300" for letter in letters):
+            return 0
+        word = "".join(
+            ("X" if kind == "Lu" else "x") if kind[0] in "LM" else character
+            for character, kind in zip(word, kinds, strict=True)
+        )
+    return sum(map(len, _LATIN_WORD.findall(word)))
 
 
-def _is_word(word: str) -> bool:
-    if word.isascii():
-        return word.isprintable() and _is_latin_word(word)
-    kinds = [unicodedata.category(character) for character in word]
-    if 4 * sum(kind in ("Cc", "Co", "Cn", "Cs") for kind in kinds) + 4 * word.count("\ufffd") > len(word):
-        return False
-    letters = [character for character, kind in zip(word, kinds, strict=True) if kind[0] in "LM"]
-    scripts = [unicodedata.name(letter, "").partition(" ")[0] for letter in letters]
-    if 2 * scripts.count("LATIN") <= len(scripts):
-        return 2 * len(letters) >= len(word) or "CJK" in scripts
-    # No language writes long words in accented letters alone; another alphabet in a Latin font looks like that.
-    if len(letters) > 3 and not any(map(str.isascii, letters)) and not any(letter > "\u1e00" for letter in letters):
-        return False
-    bare = (one for one in unicodedata.normalize("NFKD", word) if not unicodedata.combining(one))
-    return _is_latin_word("".join(("X" if one.isupper() else "x") if one.isalpha() else one for one in bare))
-
-
-def _is_latin_word(word: str) -> bool:
-    parts = _PARTS.findall(word)
-    return (
-        2 * sum(map(len, parts)) >= len(word) - 1
-        and bool(_PLAIN.fullmatch(word))
-        and all(part.islower() or part.isupper() or part.istitle() or _is_camel_case(part) for part in parts)
-    )
-
-
-def _is_camel_case(part: str) -> bool:
-    return sum(map(str.isupper, part)) <= len(part) / 2 or part[1:-1].isupper()
+def _is_latin(letter: str) -> bool:
+    return letter < "\u0370" or "\u1e00" <= letter < "\u1f00"
 
 
 @functools.cache

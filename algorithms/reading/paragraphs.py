@@ -60,9 +60,9 @@ def _follows(block: Block, line: Line, body_size: float, leading: float) -> bool
     step = (last.baseline - line.baseline) / size
     if step < 0 or line.left > block.right or line.right < block.left or line.direction != last.direction:
         return False
-    is_open, is_same_size = not _ends_sentence(last.text), abs(last.size - line.size) <= _SAME_SIZE * size
+    is_open, is_same_size = not ends_sentence(last.text), abs(last.size - line.size) <= _SAME_SIZE * size
     if is_open and line.text[0].islower() and step < leading + (0.7 if is_same_size else 0.15):
-        return is_same_size or last.width > 0.8 * line.width
+        return _is_prose(last.text) if step > leading + 0.25 else is_same_size or last.width > 0.8 * line.width
     if not is_same_size or _ITEM.match(line.text):
         return False
     if size > 1.15 * body_size:  # A title's lines have any length.
@@ -80,7 +80,7 @@ def _follows(block: Block, line: Line, body_size: float, leading: float) -> bool
     return not is_indented and unused < first_word + 2 * size
 
 
-def _ends_sentence(text: str) -> bool:
+def ends_sentence(text: str) -> bool:
     return text.rstrip(_CLOSERS)[-1:] in _STOPS and not text.endswith((" al.", "e.g.", "i.e."))
 
 
@@ -101,7 +101,7 @@ def rejoined(blocks: Sequence[Block]) -> list[Block]:
 def _rest_of(blocks: Sequence[Block], number: int, taken: set[int]) -> int | None:
     block = blocks[number]
     last, width, size = block.lines[-1], block.right - block.left, block.size
-    if _ends_sentence(last.text) or last.width < max(0.6 * width, 10 * size) or not _is_prose(last.text):
+    if ends_sentence(last.text) or last.width < max(0.6 * width, 10 * size) or not _is_prose(last.text):
         return None
     if _CAPTION.match(block.lines[0].text):
         return None
@@ -119,8 +119,8 @@ def _rest_of(blocks: Sequence[Block], number: int, taken: set[int]) -> int | Non
             if other.size > size and len(other.lines) > 2 and other.page == block.page:
                 break  # This is itself an aside, and the body goes on.
             continue
-        is_full = 0.6 * width < first.width and (len(other.lines) > 1 or _ends_sentence(first.text))
-        if not _is_prose(first.text) or not (is_full or _ends_sentence(first.text)):
+        is_full = 0.6 * width < first.width and (len(other.lines) > 1 or ends_sentence(first.text))
+        if not _is_prose(first.text) or not (is_full or ends_sentence(first.text)):
             continue
         if not is_interrupted:
             break
