@@ -129,7 +129,7 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 def sort_out(records: pa.Table, collection: Collection, language: str | None) -> tuple[pa.Table, pa.Table]:
     """The texts, and the rejects."""
-    text = strip_all_markup(one_chunk(records["text"]).cast(pa.string()))
+    text = strip_all_markup(one_chunk(records["text"]).cast(pa.string()), collection.keeps_lines)
     title = _or_null(strip_all_markup(one_chunk(records["title"]).cast(pa.string())))
     lacks_text = _is_blank(text)
     is_empty = lacks_text if collection.holds_documents else pc.and_(lacks_text, title.is_null())

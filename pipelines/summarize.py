@@ -28,7 +28,8 @@ def summarize_corpus(
 
 def job(documents: str, reading: ReadSettings, scoring: ScoreSettings, summary: SummarySettings) -> Job:
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
-        corpus = pipeline | ReadCorpus([Collection("document", documents)], reading, workspace)
+        collection = Collection("document", documents, keeps_lines=scoring.sentence_per_line)
+        corpus = pipeline | ReadCorpus([collection], reading, workspace)
         return [*corpus, *summarize_corpus(corpus, scoring, summary, workspace)]
 
     return Job("summarize", {"documents": documents}, [reading, scoring, summary], TABLES, build)

@@ -40,7 +40,7 @@ _AFTER_ARTICLE = re.compile(r"(?i)\b(?:an?|the|each|every|any|no|le|la|une?|das|
 _NAMED = re.compile(r"[ -](?:tags?|elements?|markup|attributes?)\b")
 _GOES_ON = re.compile(r" [a-zà-ÿ(]|[,.;:?)](?:\s|\Z)")
 _SPOKEN = "\U0010fffe"  # a noncharacter, for the "<" of such a tag
-_LINE = re.compile(r"[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
+_LINE = re.compile(r"[^\n]+")
 _MAY_FOLLOW = np.array([chr(byte).isalpha() or chr(byte) in "/!#" for byte in range(128)] + [False] * 128)
 _SCAN_BYTES = 1 << 18  # Fits the processor's cache.
 

@@ -126,12 +126,12 @@ class Call:
             settings |= {name: value for name, value in vars(settings_of(group, given)).items() if name in given}
         return given["store"], settings
 
-    def texts(self) -> str:
+    def texts(self, **properties: Any) -> str:
         """The documents of a job for which a plain string is a text."""
         if isinstance(text := self._given["documents"], str):
             refuse_if_path("documents", text)
             self._given["documents"] = [("0", text)]
-        return self.collection("documents")
+        return self.collection("documents", **properties)
 
     def queries(self) -> str | None:
         """One query becomes a setting. In a list, each query is its own id."""

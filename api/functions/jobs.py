@@ -136,7 +136,8 @@ def summarize(call: "Call") -> Tables:
     """
     from keymatch.functions.direct import summaries_of
 
-    settings, documents = (call.settings(ScoreSettings), call.settings(SummarySettings)), call.texts()
+    settings = call.settings(ScoreSettings), call.settings(SummarySettings)
+    documents = call.texts(keeps_lines=settings[0].sentence_per_line)
     if small := call.small_corpus():
         return summaries_of(small, *settings)
     return call.run("summarize", documents, call.reading, *settings)

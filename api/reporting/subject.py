@@ -76,6 +76,7 @@ class Subject:
 
     def _from_input(self, side: str, ids: set[str], details: Row) -> tuple[list[Row], bool]:
         inputs = self.manifest["inputs"]
+        details = details | {"keeps_lines": self.manifest["settings"].get("sentence_per_line", False)}
         sides = [Collection(one, inputs[f"{one}s"], **details) for one in SIDES if f"{one}s" in inputs]
         (collection,) = (one for one in read_together(sides) if one.side == side)
         collection = dataclasses.replace(collection, location=self._existing(f"{side}s"))

@@ -33,6 +33,8 @@ class Collection:
     holds_abstracts: bool = False
     # The same rows are also the documents. Their title and other fields would confirm any abstract, so they are left out.
     holds_documents: bool = False
+    # Each line is a sentence, so taking markup out must neither join, split nor empty one.
+    keeps_lines: bool = False
     # The columns to copy into the result.
     kept_columns: tuple[str, ...] = ()
     # ReadSettings fills these in; what stays None is found in each file.
