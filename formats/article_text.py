@@ -102,7 +102,7 @@ def prose_of(top: Any, entities: dict[str, str]) -> str:
 
 def _is_apparatus(node: Any, name: str, kind: str | None, top: Any) -> bool:
     """A footnote's mark, the references as a plain section, or a graphical abstract within the main one."""
-    if name == "sec" and name_of(top).endswith("abstract") and len(top.findall("{*}sec") + top.findall("{*}p")) > 1:
+    if name == "sec" and name_of(top).endswith("abstract") and len(top) > 1:
         return (node.findtext("{*}title") or "").strip().lower().startswith(("graphical abstract", "video abstract"))
     return kind in ("references", "ref-list") or (name in ("xref", "ref") and kind in _NOTE_MARKS)
 

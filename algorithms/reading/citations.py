@@ -20,8 +20,8 @@ _POINTERS = re.compile(
 )
 _NAMES = re.compile(r"\b(?![a-z])[^\W\d][\w'’-]*|\b(van|von|der?|den|del|d[aiou]s?|l[ae]|et al|et|und|y)\b")
 _GOVERNS = re.compile(r"(?i)(?:\b(?:in|by|of|from|to|see|with|following|than|unlike|refs?\.?|references?|dans|par))\Z")
-_GAP = "\3"
-_BEFORE_STOP = re.compile(rf"(?:[,;] ?)?{_GAP}+ ?(?=[.,;:!?)\]]|\Z)|(?<=[(\[]){_GAP}+[,;]? ?")
+_GAP = "\3"  # where a citation was
+_BEFORE_STOP = re.compile(rf"(?:[,;] ?)?{_GAP} ?(?=[.,;:!?)\]]|\Z)|(?<=[(\[]){_GAP}[,;]? ?")
 
 
 def marked(citation: str, number: int) -> tuple[str, str]:
@@ -63,7 +63,8 @@ def without_citations(paragraph: str, citations: Sequence[str]) -> str:
     text = _NEIGHBOURS.sub(f"{CLOSE}, {OPEN}", paragraph)
     text = _GROUP.sub(group, _GROUP.sub(group, text))  # twice, for brackets within brackets
     text = _RUN.sub(run, _UNCLOSED.sub(_GAP, text))
-    text = re.sub(rf"(?<=[a-z.,]){_GAP}+(?=[^\W\d])", " ", _BEFORE_STOP.sub("", text))
+    text = _BEFORE_STOP.sub("", re.sub(f"{_GAP}+", _GAP, text))
+    text = re.sub(rf"{_GAP}(?<=[a-z.,].)(?=[^\W\d])", " ", text)
     return " ".join(text.replace(_GAP, "").split())
 
 

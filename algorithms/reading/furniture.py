@@ -13,7 +13,7 @@ _PAGE_NUMBER = re.compile(
 )
 _STAMP = re.compile(
     r"(this (content|article) (was )?)?downloaded (from|by|on|via)\b.*(\d{4}|https?:|www\.)|all use subject to http"
-    r"|authori[sz]ed licensed use|(bio|med)Rxiv preprint|téléchargé le \d|heruntergeladen (von|am)\b.*\d{4}",
+    r"|authori[sz]ed licensed use|arXiv:\S+ +\[[\w.-]+\] +\d+ \w+ \d{4}$|(bio|med)Rxiv preprint|téléchargé le \d|heruntergeladen (von|am)\b.*\d{4}",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"[\d\s]+")
@@ -61,10 +61,15 @@ def find_furniture(pages: Sequence[list[Line]], body_size: float, direction: tup
         return len(holders[_wording(row), _height(row)])
 
     def is_certain(row: list[Line]) -> bool:
-        return any(_STAMP.match(line.text) for line in row) or repeats(row) >= max(3, len(pages) / 2)
+        least = max(2 if row[0].size < body_size else 3, len(pages) / 2)
+        return repeats(row) >= least or any(_STAMP.match(line.text) for line in row)
 
     # A head that names the section changes from page to page, but keeps its place.
     places = Counter(_height(rows[0]) for _, rows in edges if repeats(rows[0]) > 1 and _is_apart(rows, 1))
+    heads = [rows for _, rows in edges[::2] if _stands_alone(rows)]
+    for height, count in Counter(_height(rows[0]) for rows in heads).items():
+        if count >= len(pages) / 2 and places[height]:
+            places[height] = count
     found = set[int]()
     for _, rows in edges:
         depth = 0
@@ -83,13 +88,9 @@ def find_furniture(pages: Sequence[list[Line]], body_size: float, direction: tup
     turned = [(number, line) for number, page in enumerate(pages) for line in page if line.direction != direction]
     seen = Counter(wording for _, wording in {(number, _wording([line])) for number, line in turned})
     for number, line in turned:
-        if seen[_wording([line])] >= max(2, len(pages) / 2) or _STAMP.match(line.text) or _is_margin_note(number, line):
+        if seen[_wording([line])] >= max(2, len(pages) / 2) or _STAMP.match(line.text):
             found.add(id(line))
     return found
-
-
-def _is_margin_note(page: int, line: Line) -> bool:
-    return page == 0 and line.text.startswith("arXiv:")
 
 
 def _edges(page: list[Line], direction: tuple[float, float]) -> Iterator[list[list[Line]]]:
@@ -113,6 +114,12 @@ def _wording(row: list[Line]) -> str:
 
 def _height(row: list[Line]) -> int:
     return round(row[0].baseline / 2)
+
+
+def _stands_alone(rows: list[list[Line]]) -> bool:
+    return len(rows) > 2 and rows[0][0].baseline - rows[1][0].baseline > 1.5 * (
+        rows[1][0].baseline - rows[2][0].baseline
+    )
 
 
 def _is_apart(rows: list[list[Line]], count: int) -> bool:

@@ -7,6 +7,7 @@ import bisect
 import itertools
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,13 @@ _ACCENT = re.compile(f"[{re.escape(''.join(_COMBINING))}\u0300-\u0328]")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _ARABIC = re.compile("[\u0621-\u064a\u066e-\u06d3]{2,}")
 _LAM_ALEF = re.compile("ل[اأإآ]")
+_STAND_IN = re.compile(r"[\0-\x08!-&\ue000-\uf8ff\ufffd](?<=[^\W\d].)(?=[a-zà-ÿ])")
+_LIGATURES = {
+    "fi": re.compile(r"(?<=[^d]i).[ceéq]|(?<=[a-zé]{2}).(?:[ngdl]|rm|t)"),
+    "ff": re.compile(r"(?:(?<=di)|(?<=su)|(?<=\W[eEoOaA])).[eéoru]"),
+    "fl": re.compile(r"(?:(?<=[iI]n)|(?<=r[eé])|(?<=con)).(?:[uoa]|e[cx]|ict)"),
+    "ffi": re.compile(r"(?:(?<=di)|(?<=su)|(?<=coe)|(?<=\W[eEoOaA])).[cn]"),
+}
 _NUMBERS = re.compile(r"[0-9](?<![0-9]{2})[0-9]{0,2}(?:[,–-] ?[0-9]{1,3}){0,20}(?![\w+−])")
 # Not a symbol or a unit, whose raised number is an exponent.
 _BEFORE_MARK = re.compile(r"(?:[^\W\d]{3}|\w\w\)|[.,;:?!”’»\"。，、])( ?)\Z")
@@ -44,6 +52,20 @@ def repaired(text: str, geometry: Geometry) -> Glyphs:
         if edits := repair(glyphs, geometry):
             glyphs = _edited(glyphs, edits)
     return glyphs
+
+
+def with_lost_ligatures(text: str) -> str:
+    """A font that does not name its ligatures gives "classi!cation". The letters round a symbol tell which it is."""
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for found in _STAND_IN.finditer(text):
+        places[found[0]].append(found.start())
+    for symbol, own in places.items():
+        votes = {name: sum(bool(usual.match(text, at)) for at in own) for name, usual in _LIGATURES.items()}
+        best = max(votes, key=votes.__getitem__)
+        if votes[best] >= max(3, 0.6 * len(own)) and text.count(best) < 2 * len(own):
+            at_start = "" if symbol == '"' else r"|(?<=\s.)(?=[a-zà-ÿ]{2})"
+            text = re.sub(rf"{re.escape(symbol)}(?:(?<=[^\W\d].)(?=[a-zà-ÿ]){at_start})", best, text)
+    return text
 
 
 def _edited(glyphs: Glyphs, edits: dict[int, str]) -> Glyphs:

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import itertools
 import re
 from pathlib import Path
 
@@ -10,6 +11,7 @@ _DIVIDED = re.compile(rf"{DIVISION}(?=([^\W_]*)(-?))")
 _BEFORE = re.compile(r"(-?)([^\W_]*)\Z")
 _WORDS = re.compile(rf"[^\W_]+(?:[-{DIVISION}][^\W_]+)*")
 _LONGEST_WORD = 40
+_PREFIXES = frozenset({"non", "quasi", "self", "semi", "sous"})
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "sowie", "og", "och", "eller"})
 
 
@@ -19,10 +21,14 @@ def with_hyphens_settled(text: str) -> str:
         return text
     words = set(_WORDS.findall(" ".join(set(text.lower().split()))))
     compounds = [word.split("-") for word in words if "-" in word and DIVISION not in word]
-    pairs = {pair for parts in compounds for pair in zip(parts, parts[1:], strict=False)}
+    pairs = {pair for parts in compounds for pair in itertools.pairwise(parts)}
     heads, tails = {first for first, _ in pairs}, {second for _, second in pairs}
     known = words | heads | tails
-    english = _english_words() if 100 * text.count("the ") > text.count(" ") else frozenset()
+    spaces = text.count(" ")
+    english = (
+        _english_words() if 100 * sum(map(text.count, (" the ", "The ", " of ", " and "))) > spaces else frozenset()
+    )
+    is_romance = 200 * text.count(" la ") > spaces  # These languages do not write two words as one.
 
     def settle(found: re.Match[str]) -> str:
         before = _BEFORE.search(text[max(found.start() - _LONGEST_WORD, 0) : found.start()])
@@ -42,13 +48,16 @@ def with_hyphens_settled(text: str) -> str:
         if second in _CONJUNCTIONS and not hyphen_after:
             return "- "
         are_words = [part in known or part in english for part in (first, second)]
+        if first in _PREFIXES and are_words[1]:
+            return "-"
         if hyphen_before or hyphen_after:  # Typesetters avoid dividing the parts of a compound.
             return "-" if are_words[0 if hyphen_before else 1] or all(are_words) else ""
         if english:
             is_compound = all(are_words) and len(first) > 2 and len(second) > 3
             return "-" if is_compound or f"{first}-{second}" in english else ""
         is_usual = (first in heads and len(first) > 2) or (second in tails and len(second) > 3)
-        return "-" if is_usual and are_words[1] else ""
+        is_compound = is_romance and are_words[0] and min(len(first), len(second)) > 4
+        return "-" if (is_usual or is_compound) and are_words[1] else ""
 
     return _DIVIDED.sub(settle, text)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from keymatch.algorithms.reading.furniture import find_furniture, is_page_number, without_line_numbers
+from keymatch.algorithms.reading.glyphs import with_lost_ligatures
 from keymatch.algorithms.reading.hyphens import DIVISION, with_hyphens_settled
 from keymatch.algorithms.reading.lines import Line
 from keymatch.algorithms.reading.paragraphs import Block, blocks_of, ends_sentence, rejoined, usual_leading
@@ -54,7 +55,7 @@ def document_of(pages: Sequence[list[Line]]) -> Document:
     # The title goes through the same steps, so that the rest of the text settles its hyphens.
     texts = [_text_of(block, body_size) for block in paragraphs]
     title, _, text = _finished("\n\n".join([title, *texts])).partition("\n\n")
-    return Document(text.strip(), " ".join(title.split()), bool(blocks))
+    return Document(text.strip(), " ".join(title.split()).rstrip("*∗†‡⋆ "), bool(blocks))
 
 
 def _text_of(block: Block, body_size: float) -> str:
@@ -70,6 +71,7 @@ def _text_of(block: Block, body_size: float) -> str:
 
 
 def _finished(text: str) -> str:
+    text = with_lost_ligatures(text)
     text = _ODD.sub(_plain, text.replace("\xad\r", "").replace(DIVISION, "-").replace("‐", "-"))
     text = _HYPHEN_BREAK.sub(DIVISION, text)
     return with_hyphens_settled(_UNSPACED_BREAK.sub("", text).replace("\r", " "))
@@ -88,6 +90,7 @@ def _title(first_page: Sequence[Block], body_size: float) -> str:
         for size, text in texts
         if size > 1.08 * body_size
         and 3 < sum(map(str.isalpha, text)) <= len(text) < _LONGEST_TITLE
+        and "@" not in text
         and not _MASTHEAD.match(text)
         and not _HEADING.match(text)
     ]

@@ -16,7 +16,8 @@ _EDGE_NUMBER = re.compile(r"[0-9]{1,5}")
 _LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
 _LIGATURE = re.compile(f"[{''.join(_LIGATURES)}](?:(?=[a-zà-ÿ]{{2}})|(?<=[a-zà-ÿ].))")
 _GUTTER = 0.8  # the narrowest, in ems
-_SAMPLE_EVERY = 5
+_SAMPLE_EVERY = 6  # lines, for a gutter
+_SHORTEST_COLUMN = 12  # characters
 
 
 @dataclass(slots=True)
@@ -41,8 +42,8 @@ def lines_of(text: str, geometry: Geometry) -> list[Line]:
     page = _Page(glyphs, geometry)
     spans = [found.span() for found in _LINE.finditer(glyphs.text)]
     lines = [page.line(start, end) for start, end in spans]
-    long = [(span, line) for span, line in zip(spans, lines, strict=True) if line and line.width > 25 * line.size]
-    has_gutter = any(sum(end - start > 15 for start, end in page.cut(*span)) > 1 for span, _ in long[2::_SAMPLE_EVERY])
+    long = [span for span, line in zip(spans, lines, strict=True) if line and line.width > 20 * line.size]
+    has_gutter = any(page.has_gutter(*span) for span in long[1::_SAMPLE_EVERY])
     cuts_all = has_gutter or _counts_up([glyphs.text[start:end] for start, end in spans])
     result: list[Line] = []
     for span, line in zip(spans, lines, strict=True):
@@ -67,6 +68,7 @@ class _Page:
     def __init__(self, glyphs: Glyphs, geometry: Geometry) -> None:
         self._text, self._numbers = glyphs
         self._box, self._origin, self._style = geometry
+        self._last_size = 0.0
 
     def line(self, start: int, end: int, is_whole: bool = False) -> Line | None:
         """None if the ends lie on different lines, which PDFium has run together."""
@@ -75,18 +77,33 @@ class _Page:
         letters = _LETTERS.search(text, (start + end) // 2, end) or _LETTERS.search(text, start, end)
         typical = numbers[letters.start() + 1 if letters else start]
         size, along, up = self._style(typical)
+        if size < self._last_size and letters:  # A word in a subscript?
+            others = (_LETTERS.search(text, at, end) or letters for at in (start, (3 * start + end) // 4))
+            votes = sorted(
+                (self._style(number)[0], number) for number in [typical, *(numbers[one.start()] for one in others)]
+            )
+            size, typical = votes[1]
+        self._last_size = size
         x, y = self._origin(typical)
         first, last = self._box(numbers[start]), self._box(numbers[end - 1])
+        if first[1] - last[3] > 2 * size and abs(first[0] - last[0]) < size / 2 and text[start] > "\u2e80":
+            along, up = 0.0, -1.0  # upright characters, one below the other
         if along != 1:
             first, last, y = _turned(first, along, up), _turned(last, along, up), y * along - x * up
         if not is_whole and (first[1] > last[3] - size / 4 or last[1] > first[3] - size / 4):
             return None
         return Line(text[start:end], min(first[0], last[0]), max(first[2], last[2]), y, size, (along, up))
 
+    def has_gutter(self, start: int, end: int) -> bool:
+        start, end = start + _SHORTEST_COLUMN, end - _SHORTEST_COLUMN
+        return start < end and next(self.cut(start, end)) != (start, end)
+
     def cut(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         numbers, box = self._numbers, self._box
-        size, along, up = self._style(numbers[start])
-        words = [word.span() for word in _WORD.finditer(self._text, start, end)]
+        words = [word.span() for word in _WORD.finditer(self._text, start, end)] or [(start, end)]
+        size, along, up = self._style(numbers[words[0][0]])
+        if self._text.startswith("1234", start):  # PDFium takes the first line numbers for one upright word.
+            words[:1] = itertools.pairwise(range(words[0][0], words[0][1] + 1))
         ends = [box(numbers[at]) for first, stop in words for at in (first, stop - 1)]
         if along != 1:
             ends = [_turned(one, along, up) for one in ends]

@@ -100,7 +100,11 @@ def _is_mention(tag: re.Match[str], closed: set[str]) -> bool:
         return bool(re.match(rf"(?i) (?:and|or|\.\.\.|…) </{name}>", text[end : end + 60]))
     # A line break or a picture may really stand within a sentence.
     if name == "br" or tag[4] or tag[5]:
-        return name in (*_UNCLOSED, "img", "a") and bool(_AFTER_ARTICLE.search(before)) and (name != "br" or text[end] != " ")
+        return (
+            name in (*_UNCLOSED, "img", "a")
+            and bool(_AFTER_ARTICLE.search(before))
+            and (name != "br" or text[end] != " ")
+        )
     return name in _UNCLOSED or name == "img"
 
 

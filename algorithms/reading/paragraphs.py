@@ -16,6 +16,8 @@ _CAPTION = re.compile(
     r"(?i:fig(?:ure|ura)?|tab(?:le|leau|elle|la|ela|ella)?|abb(?:ildung)?|scheme|algorithm|рис(?:унок)?|таблица|[図图表])"
     r"\.? ?[A-Z]?[\dIVX]+(?:\.\d+)?(?: ?[:.–—|-]| [A-Z]|$)"
 )
+_NOTE = re.compile(r"(?:\d{1,3}|[*∗†‡¹²³⁴-⁹]+)[.)]? ?[A-Z]")
+_NO_LETTERS = re.compile(r"[\0-@\[-`{-¿\u2000-\u2bff]+")
 _SAME_SIZE = 0.04
 _MOST_ASIDES = 80  # blocks between the halves of a paragraph; a figure's labels are one each
 
@@ -63,11 +65,13 @@ def _follows(block: Block, line: Line, body_size: float, leading: float) -> bool
     is_open, is_same_size = not ends_sentence(last.text), abs(last.size - line.size) <= _SAME_SIZE * size
     if is_open and line.text[0].islower() and step < leading + (0.7 if is_same_size else 0.15):
         return _is_prose(last.text) if step > leading + 0.25 else is_same_size or last.width > 0.8 * line.width
-    if not is_same_size or _ITEM.match(line.text):
+    is_small_capitals = is_open and line.text.isupper() and line.size < last.size and last.width > 15 * size
+    if not (is_same_size or is_small_capitals) or _ITEM.match(line.text):
         return False
     if size > 1.15 * body_size:  # A title's lines have any length.
         return step < max(1.7, leading + 0.2)
-    if step > leading + 0.25:
+    is_caseless = line.text[0].isalpha() and not line.text[0].istitle() and last.width > 15 * size
+    if step > leading + (0.7 if is_open and is_caseless else 0.25):
         return False
     left, right = min(block.left, line.left), max(block.right, line.right)
     unused, indent = right - last.right, line.left - last.left
@@ -77,7 +81,8 @@ def _follows(block: Block, line: Line, body_size: float, leading: float) -> bool
     if is_open:
         return unused < max(first_word + size, 0.3 * (right - left))
     is_indented = indent > 0.7 * size and len(block.lines) > 1
-    return not is_indented and unused < first_word + 2 * size
+    is_heading = line.width < 0.6 * (right - left) and line.text[-1].isalpha() and not line.text[0].islower()
+    return not is_indented and not is_heading and unused < first_word + 2 * size
 
 
 def ends_sentence(text: str) -> bool:
@@ -113,7 +118,8 @@ def _rest_of(blocks: Sequence[Block], number: int, taken: set[int]) -> int | Non
             break
         is_caption = bool(_CAPTION.match(first.text))
         is_interrupted |= is_caption or other.page > block.page or first.baseline > last.baseline
-        if later in taken or is_caption or first.direction != last.direction:
+        is_note = other.page == block.page and first.baseline < last.baseline and _NOTE.match(first.text)
+        if later in taken or is_caption or is_note or first.direction != last.direction:
             continue
         if abs(other.size - size) > _SAME_SIZE * size:
             if other.size > size and len(other.lines) > 2 and other.page == block.page:
@@ -135,4 +141,4 @@ def _rest_of(blocks: Sequence[Block], number: int, taken: set[int]) -> int | Non
 
 
 def _is_prose(text: str) -> bool:
-    return sum(map(str.isalpha, text)) > 0.45 * len(text)
+    return len(_NO_LETTERS.sub("", text)) > 0.45 * len(text)

@@ -118,8 +118,8 @@ def test_a_tei_article_gives_body_or_abstract(read, write):
     assert read(path).texts == {"a": "Owls\n\nAim\n\nWe watched."}
     assert read(path, "abstract", group_column="journal").records[0]["group"] == "Night"
     assert read(path, "abstract").texts == {"a": "Owls hunt. Mice hide."}
-    with pytest.raises(InputError, match="no field 'year' to group by"):
-        read(path, group_column="year")
+    with pytest.raises(InputError, match="no field 'volume' to group by"):
+        read(path, group_column="volume")
 
 
 def test_a_set_of_articles_gives_a_record_each(read, write):
