@@ -58,7 +58,13 @@ def without_citations(paragraph: str, citations: Sequence[str]) -> str:
     def run(found: re.Match[str]) -> str:
         cited = [citations[int(number)] for number in _ONE.findall(found[0])]
         is_mark = all(_NUMBERED.fullmatch(one) and not _YEAR.fullmatch(one.strip("abcdefgh")) for one in cited)
-        return _GAP if is_mark and not (found[0][0] == " " and _is_needed(found)) else restored(found[0])
+        if found[0][0] != " ":  # Raised, it touches the word before it.
+            return (
+                _GAP
+                if is_mark or re.match(r"[a-zà-ÿ.,]", found.string[found.start() - 1 : found.start()])
+                else restored(found[0])
+            )
+        return _GAP if is_mark and not _is_needed(found) else restored(found[0])
 
     text = _NEIGHBOURS.sub(f"{CLOSE}, {OPEN}", paragraph)
     text = _GROUP.sub(group, _GROUP.sub(group, text))  # twice, for brackets within brackets

@@ -4,10 +4,11 @@ import functools
 import re
 import unicodedata
 
-_SAMPLE = 400  # words
+_PASSAGES, _PASSAGE = 30, 120  # The sample is so many passages, of so many characters.
 _FEWEST_CHARACTERS = 60
 # Prose has about 0.9 of its characters in words, program code 0.7, and nonsense 0.1.
 _LEAST_IN_WORDS = 0.3
+_FEWEST_VOWELS = 0.24  # Languages have a third or more.
 _RULE = re.compile(r"(.)\1{3,}")
 # As common in a table as in nonsense: figures, codes, and a symbol with its value.
 _FIGURE = re.compile(r"[(\[<>≤≥±+−~$€£¥#-]*(?:\w{1,2}[=<>])?\.?(?:[A-Z]*\d[A-Z]*[.,:/×±+–−e-]{0,2})++[%°*†)\],;]*")
@@ -21,8 +22,9 @@ _COMMON_HAN = {"gb2312": b"\xd8", "big5": b"\xc7", "euc_jp": b"\xd0"}
 
 def is_garbled(text: str) -> bool:
     """A font without a table of its characters gives symbols, control codes or the wrong letters."""
-    words = text.split()
-    sample = (_RULE.sub(r"\1", word[:60]) for word in words[:: len(words) // _SAMPLE + 1])
+    step = max(len(text) // _PASSAGES, _PASSAGE)
+    passages = " ".join(text[start : start + _PASSAGE] for start in range(0, len(text), step))
+    sample = _RULE.sub(r"\1", passages).split()
     telling = [word for word in sample if (len(word) > 1 or not word.isprintable()) and not _FIGURE.fullmatch(word)]
     telling = [word for word in telling if not _MATHEMATICS.search(word)]
     size = sum(map(len, telling))
@@ -35,9 +37,11 @@ def is_garbled(text: str) -> bool:
         return sum(map(_is_common_han, han)) < len(han) / 2
     # Letters that stand for other letters are mostly consonants, with capitals in odd places.
     latin = [part for part in re.findall(r"[^\W\d_]{4,}", joined) if part.isascii()]
-    has_alphabet = len(set("".join(latin).lower())) > 15  # unlike DNA
-    if has_alphabet and len(set(latin)) >= 15 and sum(map(len, latin)) > size / 3:
-        return sum(bool(_UNSPEAKABLE.search(part)) for part in latin) > 0.4 * len(latin)
+    letters = "".join(latin).lower()
+    has_alphabet = len(set(letters)) > 15  # unlike DNA
+    if has_alphabet and len(set(latin)) >= 15 and len(letters) > size / 3:
+        is_unspeakable = sum(bool(_UNSPEAKABLE.search(part)) for part in latin) > 0.4 * len(latin)
+        return is_unspeakable or sum(map(letters.count, "aeiouy")) < _FEWEST_VOWELS * len(letters)
     return False
 
 

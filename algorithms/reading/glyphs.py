@@ -59,13 +59,14 @@ def with_lost_ligatures(text: str) -> str:
     places: defaultdict[str, list[int]] = defaultdict(list)
     for found in _STAND_IN.finditer(text):
         places[found[0]].append(found.start())
+    mended = text
     for symbol, own in places.items():
         votes = {name: sum(bool(usual.match(text, at)) for at in own) for name, usual in _LIGATURES.items()}
         best = max(votes, key=votes.__getitem__)
         if votes[best] >= max(3, 0.6 * len(own)) and text.count(best) < 2 * len(own):
             at_start = "" if symbol == '"' else r"|(?<=\s.)(?=[a-zà-ÿ]{2})"
-            text = re.sub(rf"{re.escape(symbol)}(?:(?<=[^\W\d].)(?=[a-zà-ÿ]){at_start})", best, text)
-    return text
+            mended = re.sub(rf"{re.escape(symbol)}(?:(?<=[^\W\d].)(?=[a-zà-ÿ]){at_start})", best, mended)
+    return mended
 
 
 def _edited(glyphs: Glyphs, edits: dict[int, str]) -> Glyphs:

@@ -44,7 +44,7 @@ def with_hyphens_settled(text: str) -> str:
         if (right[0].isupper() and not left.isupper()) or (left.isupper() and right.islower()) or len(left) == 1:
             return "-"
         if first + second in english:
-            return ""
+            return "-" if f"{first}-{second}" in english and min(len(first), len(second)) > 3 else ""
         if second in _CONJUNCTIONS and not hyphen_after:
             return "- "
         are_words = [part in known or part in english for part in (first, second)]

@@ -64,6 +64,6 @@ def test_every_line_is_a_sentence_whatever_its_markup(write, tmp_path):
     assert main(["summarize", str(write("a.txt", text)), "--sentence-per-line", "-o", str(tmp_path / "out")]) == 0
     for rows in (
         rows_of(tmp_path / "out", "sentences"),
-        keymatch.summarize(text, sentence_per_line=True).sentences.to_pylist(),
+        keymatch.tables_of(keymatch.summarize(text, sentence_per_line=True))["sentences"].to_pylist(),
     ):
         assert [row["sentence"] for row in sorted(rows, key=lambda row: row["position"])] == list(lines.values())
