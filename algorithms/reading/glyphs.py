@@ -34,7 +34,7 @@ _ACCENT = re.compile(f"[{re.escape(''.join(_COMBINING))}\u0300-\u0328]")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _ARABIC = re.compile("[\u0621-\u064a\u066e-\u06d3]{2,}")
 _LAM_ALEF = re.compile("ل[اأإآ]")
-_STAND_IN = re.compile(r"[\0-\x08!-&\ue000-\uf8ff\ufffd](?<=[^\W\d].)(?=[a-zà-ÿ])")
+_STAND_IN = re.compile(r"[\0-\x08!-#\ue000-\uf8ff\ufffd](?<=[^\W\d].)(?=[a-zà-ÿ])")
 _LIGATURES = {
     "fi": re.compile(r"(?<=[^d]i).[ceéq]|(?<=[a-zé]{2}).(?:[ngdl]|rm|t)"),
     "ff": re.compile(r"(?:(?<=di)|(?<=su)|(?<=\W[eEoOaA])).[eéoru]"),

@@ -34,6 +34,7 @@ _NOT_PROSE = re.compile(
     rf"|(?:{_NAME}:)?title>\s*+abstract\W?</(?:{_NAME}:)?title>)"
 )
 # A sentence about a tag quotes it, calls it a tag, or uses it as a noun.
+_TAGS_IN_PROSE = re.compile(r"""<(?<=[ (`'‘“"]<)""" + _TAG.removeprefix("<"))
 _QUOTED = re.compile(r"[`'‘“\"]\Z")
 _AFTER_WORD = re.compile(r"(?:\w[,:]? |\()\Z")
 _AFTER_ARTICLE = re.compile(r"(?i)\b(?:an?|the|each|every|any|no|le|la|une?|das|ein|el|tags?|elements?|balises?) \Z")
@@ -74,7 +75,7 @@ def _strip_tags(text: str) -> str:
 
 def _with_mentions_hidden(text: str, closed: set[str]) -> str:
     """Where a text speaks of tags and closes no others, it is plain, and all its tags are words."""
-    mentions = {tag.start(): tag[3].lower() for tag in _TAGS.finditer(text) if _is_mention(tag, closed)}
+    mentions = {tag.start(): tag[3].lower() for tag in _TAGS_IN_PROSE.finditer(text) if _is_mention(tag, closed)}
     if not mentions:
         return text
     if closed <= set(mentions.values()) and not text.startswith("<"):
@@ -84,8 +85,6 @@ def _with_mentions_hidden(text: str, closed: set[str]) -> str:
 
 def _is_mention(tag: re.Match[str], closed: set[str]) -> bool:
     text, (start, end) = tag.string, tag.span()
-    if not start or text[start - 1] == ">":
-        return False
     before = text[max(start - 10, 0) : start]
     if _QUOTED.search(before):
         return text[end : end + 1] == before[-1].translate({0x2018: "’", 0x201C: "”"})

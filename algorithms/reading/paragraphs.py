@@ -18,7 +18,7 @@ _CAPTION = re.compile(
 )
 _NOTE = re.compile(r"(?:\d{1,3}|[*∗†‡¹²³⁴-⁹]+)[.)]? ?[A-Z]")
 _NO_LETTERS = re.compile(r"[\0-@\[-`{-¿\u2000-\u2bff]+")
-_SAME_SIZE = 0.04
+_SAME_SIZE, _NEAR_SIZE = 0.04, 0.15
 _MOST_ASIDES = 80  # blocks between the halves of a paragraph; a figure's labels are one each
 
 
@@ -65,8 +65,10 @@ def _follows(block: Block, line: Line, body_size: float, leading: float) -> bool
     is_open, is_same_size = not ends_sentence(last.text), abs(last.size - line.size) <= _SAME_SIZE * size
     if is_open and line.text[0].islower() and step < leading + (0.7 if is_same_size else 0.15):
         return _is_prose(last.text) if step > leading + 0.25 else is_same_size or last.width > 0.8 * line.width
-    is_small_capitals = is_open and line.text.isupper() and line.size < last.size and last.width > 15 * size
-    if not (is_same_size or is_small_capitals) or _ITEM.match(line.text):
+    if is_open and last.width > 15 * size and step < leading + 0.15 and not is_same_size:
+        # Small capitals; or OCR, which guesses each line's size.
+        is_same_size = line.text.isupper() or abs(last.size - line.size) < _NEAR_SIZE * size
+    if not is_same_size or _ITEM.match(line.text):
         return False
     if size > 1.15 * body_size:  # A title's lines have any length.
         return step < max(1.7, leading + 0.2)
@@ -121,7 +123,8 @@ def _rest_of(blocks: Sequence[Block], number: int, taken: set[int]) -> int | Non
         is_note = other.page == block.page and first.baseline < last.baseline and _NOTE.match(first.text)
         if later in taken or is_caption or is_note or first.direction != last.direction:
             continue
-        if abs(other.size - size) > _SAME_SIZE * size:
+        is_likely = other.page > block.page and first.text[0].islower() and len(other.lines) > 2
+        if abs(other.size - size) > (_NEAR_SIZE if is_likely else _SAME_SIZE) * size:
             if other.size > size and len(other.lines) > 2 and other.page == block.page:
                 break  # This is itself an aside, and the body goes on.
             continue

@@ -66,4 +66,4 @@ def test_every_line_is_a_sentence_whatever_its_markup(write, tmp_path):
         rows_of(tmp_path / "out", "sentences"),
         keymatch.tables_of(keymatch.summarize(text, sentence_per_line=True))["sentences"].to_pylist(),
     ):
-        assert [row["sentence"] for row in sorted(rows, key=lambda row: row["position"])] == list(lines.values())
+        assert [row["text"] for row in sorted(rows, key=lambda row: row["position"])] == list(lines.values())

@@ -303,3 +303,10 @@ def test_the_garbled_files_of_real_proceedings_are_found_and_the_rest_have_title
     found = read(SHARED / "formats/proceedings/pdf")
     assert [row["reason"] for row in found.rejects] == ["needs OCR: a PDF whose text layer is garbled"] * 9
     assert all(row["title"] for row in found.records)
+
+
+def test_lines_whose_sizes_waver_as_after_ocr_are_one_paragraph():
+    lines = textwrap.wrap(PROSE, 47)
+    assert any(line[0].isupper() for line in lines[1:])
+    page = [at(50, 700 - 12 * row, line, 10 + row % 3 / 2) for row, line in enumerate(lines)]
+    assert not [one for one in paragraphs(pdf(page)) if not one.endswith(".")]
