@@ -16,6 +16,7 @@ from keymatch.algorithms.reading.hyphens import DIVISION, with_hyphens_settled
 from keymatch.cli import main
 from keymatch.formats.pdf_pool import LIMITS
 from keymatch.formats.pdf_worker import Reader
+from keymatch.formats.texts import read_texts
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import ReadSettings
 from support import SHARED, needs_corpora, rows_of
@@ -76,6 +77,13 @@ def test_pdfs_with_detached_accents_match_their_abstracts(tmp_path):
     assert paragraphs(case / "papers/maree.pdf")[0].startswith("Les marées et l'érosion des récifs. L'érosion côtière")
     assert main(["match", str(case / "papers"), str(case / "abstracts.csv"), "-o", str(tmp_path / "out")]) == 0
     assert [row["document_id"] == row["abstract_id"] for row in rows_of(tmp_path / "out", "matches")] == [True] * 3
+
+
+def test_offsets_slice_the_texts_that_users_can_read(tmp_path):
+    papers = CASES / "pdf-running-headers"
+    assert main(["concepts", str(papers), "-o", str(tmp_path / "out")]) == 0
+    rows, text = rows_of(tmp_path / "out", "concepts"), read_texts(papers)["peat"]
+    assert [text[row["start"] : row["end"]] for row in rows] == [row["concept"] for row in rows] != []
 
 
 @pytest.mark.parametrize("order", ["before", "after", "last"])
@@ -306,7 +314,6 @@ def test_the_garbled_files_of_real_proceedings_are_found_and_the_rest_have_title
 
 
 def test_lines_whose_sizes_waver_as_after_ocr_are_one_paragraph():
-    lines = textwrap.wrap(PROSE, 47)
-    assert any(line[0].isupper() for line in lines[1:])
+    lines = ["We set plates under twelve marshes in", "Essex and measured the mud there and in", "Kent every spring."]
     page = [at(50, 700 - 12 * row, line, 10 + row % 3 / 2) for row, line in enumerate(lines)]
-    assert not [one for one in paragraphs(pdf(page)) if not one.endswith(".")]
+    assert paragraphs(pdf(page)) == [" ".join(lines)]
