@@ -13,7 +13,8 @@ _PAGE_NUMBER = re.compile(
 )
 _STAMP = re.compile(
     r"(this (content|article) (was )?)?downloaded (from|by|on|via)\b.*(\d{4}|https?:|www\.)|all use subject to http"
-    r"|authori[sz]ed licensed use|arXiv:\S+ +\[[\w.-]+\] +\d+ \w+ \d{4}$|(bio|med)Rxiv preprint|téléchargé le \d|heruntergeladen (von|am)\b.*\d{4}",
+    r"|authori[sz]ed licensed use|arXiv:\S+ +\[[\w.-]+\] +\d+ \w+ \d{4}$"
+    r"|(bio|med)Rxiv preprint|téléchargé le \d|heruntergeladen (von|am)\b.*\d{4}",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"[\d\s]+")
@@ -87,7 +88,7 @@ def find_furniture(pages: Sequence[list[Line]], body_size: float, direction: tup
         found.update(id(row[0]) for row in rows[:_ROWS] if not _wording(row) and is_certain(row) and len(row) == 1)
     turned = [(number, line) for number, page in enumerate(pages) for line in page if line.direction != direction]
     seen = Counter(wording for _, wording in {(number, _wording([line])) for number, line in turned})
-    for number, line in turned:
+    for _, line in turned:
         if seen[_wording([line])] >= max(2, len(pages) / 2) or _STAMP.match(line.text):
             found.add(id(line))
     return found

@@ -27,9 +27,9 @@ class Glyphs(NamedTuple):
     numbers: Sequence[int]  # of each of the text's characters on the page
 
 
-_COMBINING = dict(
-    zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛ˊˋˉ", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328\u0301\u0300\u0304", strict=True)
-)  # fmt: skip
+_COMBINING = {one: unicodedata.normalize("NFKD", one)[-1] for one in "´˜¯˘˙¨˚˝¸˛"} | dict(
+    zip("`ˋˊˆ^~ˉˇ", "\u0300\u0300\u0301\u0302\u0302\u0303\u0304\u030c", strict=True)
+)
 _ACCENT = re.compile(f"[{re.escape(''.join(_COMBINING))}\u0300-\u0328]")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _ARABIC = re.compile("[\u0621-\u064a\u066e-\u06d3]{2,}")
