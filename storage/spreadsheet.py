@@ -171,7 +171,8 @@ def _other_parts(names: Sequence[str]) -> Iterator[tuple[str, str]]:
     yield (
         "xl/workbook.xml",
         (
-            f'<workbook {_MAIN} xmlns:r="{_KINDS}"><bookViews><workbookView/></bookViews><sheets>{listed}</sheets></workbook>'
+            f'<workbook {_MAIN} xmlns:r="{_KINDS}"><bookViews><workbookView/></bookViews>'
+            f"<sheets>{listed}</sheets></workbook>"
         ),
     )
     yield "xl/styles.xml", _STYLES

@@ -54,7 +54,7 @@ class Explanations:
 
     def shared_fields(self, edges: Array) -> pa.Array:
         """For each edge, the names of the fields that agree."""
-        return pa.repeat(pa.scalar([], pa.list_(pa.string())), len(edges))
+        return pa.ListArray.from_arrays(np.zeros(len(edges) + 1, np.int32), pa.array([], pa.string()))
 
     def matches(self) -> pa.Table:
         decisions, links = self.decisions, self.decisions.links

@@ -15,6 +15,7 @@ from keymatch.formats.records import UnreadableError
 from keymatch.formats.typed import wanted_columns
 from keymatch.functions.given import Given, as_given
 from keymatch.functions.inputs import location_of, refuse_if_path, row_places, table_of, whole_table, words_of
+from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Origin, Tables
 from keymatch.functions.small import SmallCorpus, read_rows, read_small
 from keymatch.quiet import quiet_beam
@@ -175,12 +176,12 @@ class Call:
         with quiet_beam():
             from keymatch.functions.graphs import run_graph
 
-            order = self._records["document"].keys if "document" in self._records else None
-            return run_graph(pipeline, arguments, self._held, order, output, self._overwrite, tuple(options))
+            return run_graph(pipeline, arguments, self._held, output, self._overwrite, tuple(options))
 
     def result(self, tables: Tables) -> Tables:
         """The job's tables with ids and kept columns as they were given, and with what a report needs."""
         records = dict(self._records)
+        order = records["document"].keys if "document" in records else None
         for side, table in self._delivered.items():
             collection = settings_of(ReadSettings, tables.run["settings"]).applied_to(Collection(side, ""))
             with contextlib.suppress(UnreadableError):  # An empty delivery needs no columns.
@@ -194,7 +195,7 @@ class Call:
             "settings": self._settings,
         }
         origin = Origin(tables, held, description, location_of(self._given.get("output")))
-        loaders = {name: functools.partial(_load_as_given, tables, name, records) for name in tables}
+        loaders = {name: functools.partial(_load_as_given, tables, name, order, records) for name in tables}
         return Tables(loaders, tables.run, origin)
 
     def _side_input(self, name: str) -> str:
@@ -215,8 +216,8 @@ class Call:
         return f"<{name}>"
 
 
-def _load_as_given(tables: Tables, name: str, records: Mapping[str, Given]) -> pa.Table:
-    return as_given(tables[name], records)
+def _load_as_given(tables: Tables, name: str, order: pa.Array | None, records: Mapping[str, Given]) -> pa.Table:
+    return as_given(in_order(tables[name], order), records)
 
 
 def _places(collection: Collection, table: pa.Table) -> dict[str, int]:

@@ -12,7 +12,6 @@ from keymatch.algorithms.stages.datasets import InMemory
 from keymatch.algorithms.stages.results import Bulk, Output, Staged
 from keymatch.algorithms.text.frequencies import Frequencies, count_frequencies
 from keymatch.algorithms.text.terms import Terms, stems_of
-from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
 from keymatch.functions.small import SmallCorpus
 from keymatch.schemas.settings.concepts import ConceptSettings
@@ -84,13 +83,12 @@ def _tables(job: str, corpus: SmallCorpus, outputs: list[Output], terms: Callabl
         counts, facts = {**counts, **output.counts}, {**facts, **output.facts}
         for name, part in output.tables.items():
             parts[name].append(part.get().replace_schema_metadata())
-    ids = corpus.batches[0].texts.get()["id"]
     loaders: dict[str, Callable[[], pa.Table]] = {
-        name: functools.partial(in_order, pa.concat_tables(own), ids) for name, own in parts.items()
+        name: functools.partial(pa.concat_tables, own) for name, own in parts.items()
     }
     if terms:
-        loaders["document_frequencies"] = lambda: in_order(
-            count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES), ids
+        loaders["document_frequencies"] = lambda: (
+            count_frequencies(terms()).select(DOCUMENT_FREQUENCIES.names).cast(DOCUMENT_FREQUENCIES)
         )
     return Tables(
         loaders,

@@ -19,7 +19,6 @@ from apache_beam.io.filesystems import FileSystems
 
 from keymatch.algorithms.arrays import one_chunk
 from keymatch.formats.records import BATCH_BYTES
-from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Tables
 from keymatch.pipelines.runners import is_local_run, pipeline_options
 from keymatch.pipelines.running import run_job
@@ -49,7 +48,6 @@ def run_graph(
     pipeline: str,
     arguments: Sequence[Any],
     held: Held,
-    document_ids: pa.Array | None,
     output: str | None,
     overwrite: bool,
     options: tuple[str, ...],
@@ -67,7 +65,7 @@ def run_graph(
             module, run = importlib.import_module(f"keymatch.pipelines.{pipeline}"), Run(output, overwrite, options)
             located = [_with_paths(one, paths) for one in arguments]
             manifest = module.ingest(*located, run) if pipeline == "ingest" else run_job(module.job(*located), run)
-    result = _Result(files.absolute(output), manifest["run_id"], document_ids, scratch)
+    result = _Result(files.absolute(output), manifest["run_id"], scratch)
     return Tables({name: functools.partial(result.read, name) for name in manifest["tables"]}, manifest)
 
 
@@ -108,7 +106,6 @@ def _with_paths(argument: Any, paths: Mapping[str, str]) -> Any:
 class _Result:
     output: str
     run_id: str
-    document_ids: pa.Array | None
     scratch: _Scratch
 
     def read(self, name: str) -> pa.Table:
@@ -118,7 +115,7 @@ class _Result:
         for place, column in enumerate(table.column_names):
             if column in ("source", "document_source", "abstract_source"):
                 table = table.set_column(place, table.field(place), _by_name(table[column]))
-        return in_order(table, self.document_ids)
+        return table
 
 
 def _by_name(sources: pa.ChunkedArray) -> pa.Array:

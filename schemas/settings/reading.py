@@ -31,7 +31,7 @@ class Collection:
     needs_text: bool = False
     # The same files are also the abstracts, so their abstract column is no stand-in for a missing body.
     holds_abstracts: bool = False
-    # The same rows are also the documents. Their title and other fields would confirm any abstract, so they are left out.
+    # The same rows are also the documents. Their fields would confirm any abstract, so they are left out.
     holds_documents: bool = False
     # The columns to copy into the result.
     kept_columns: tuple[str, ...] = ()

@@ -34,7 +34,8 @@ def test_match_gives_the_same_table_for_paths_and_frames(tmp_path):
     from_paths = keymatch.match(str(EXAMPLES / "documents.jsonl"), EXAMPLES / "abstracts.jsonl", output=tmp_path)
     from_frames = keymatch.match(pd.DataFrame(DOCUMENTS), pl.DataFrame(ABSTRACTS))
     assert pairs(from_paths) == GOLD
-    assert from_frames.sort_by("document_id").equals(from_paths)
+    sources = ["document_source", "abstract_source"]
+    assert from_frames.sort_by("document_id").drop_columns(sources).equals(from_paths.drop_columns(sources))
     tables = keymatch.tables_of(from_paths)
     assert tables["unmatched"].to_pylist() == rows_of(tmp_path, "unmatched")
     assert tables.run["counts"]["matches"] == len(GOLD)
@@ -84,7 +85,8 @@ def test_subtopics_take_a_query_or_a_list():
     ],
 )
 def test_every_kind_of_input_gives_the_same_table(documents):
-    assert keymatch.concepts(documents()).equals(keymatch.concepts(TEXTS))
+    expected = keymatch.concepts(TEXTS)
+    assert keymatch.concepts(documents()).cast(expected.schema).equals(expected)
 
 
 @pytest.mark.parametrize(

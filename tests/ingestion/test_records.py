@@ -8,15 +8,15 @@ import pytest
 
 from keymatch.algorithms.ingestion.history import find_news
 from keymatch.algorithms.ingestion.links import changes_between
-from keymatch.algorithms.ingestion.records import record_digests, revise
+from keymatch.algorithms.ingestion.records import digests_of, revise
 from keymatch.schemas.tables.corpus import TEXTS
 from keymatch.schemas.tables.ingest import FILES, LINKS
 
 
 def records(rows):
     table = pa.Table.from_pylist([dict(zip(("source", "id", "text"), row, strict=True)) for row in rows], TEXTS)
-    return table.append_column("digest", [record_digests(table)]).append_column(
-        "id_digest", [record_digests(table, ["id"])]
+    return table.append_column("digest", [digests_of([table["id"], table["text"]])]).append_column(
+        "id_digest", [digests_of([table["id"]])]
     )
 
 

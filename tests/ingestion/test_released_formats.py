@@ -11,7 +11,7 @@ import keymatch
 from keymatch import cli
 from keymatch.storage.publishing import read_manifest, read_table
 from landing import state_of
-from support import records
+from support import records, write_jsonl
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -46,3 +46,17 @@ def test_a_store_with_its_cache_opens_whole_and_remembers_what_was_deleted(relea
     assert len(keymatch.tables_of(matches)["changes"]) == 0
     assert state_of(store) == (texts, links)
     assert len(links) == 3
+
+
+@pytest.mark.parametrize("sync", [False, True])
+def test_its_records_gain_their_fields_without_counting_as_changed(released, sync):
+    store, path = released / "store", released / "landing" / "documents.jsonl"
+    before, rows = state_of(store), [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    for year, replaced in ((2020, 0), (2021, 3)):
+        write_jsonl(path, [row | {"year": year} for row in rows])
+        tables = keymatch.tables_of(keymatch.ingest(store, path, keep="document=year", sync=sync))
+        counts = [tables.run["counts"][f"documents_{kind}"] for kind in ("added", "replaced", "deleted")]
+        assert tables["matches"]["document_year"].to_pylist()[:1] == [str(year)]
+        if not replaced:
+            assert (counts, len(tables["changes"]), state_of(store)) == ([0, 0, 0], 0, before)
+        assert counts[1] == replaced
