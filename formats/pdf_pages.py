@@ -1,6 +1,7 @@
 """Asks PDFium for a page's characters, and for the places of those that the layout needs."""
 
 import ctypes
+import functools
 import math
 import struct
 import sys
@@ -44,11 +45,15 @@ def _geometry(handle: Any) -> Geometry:
 
     def style(number: int) -> tuple[float, float, float]:
         pdfium.FPDFText_GetMatrix(handle, number, matrix)
-        a, b, c, d = _RECTANGLE.unpack_from(matrix)
-        scale = math.hypot(a, b) or 1.0
-        size = abs(pdfium.FPDFText_GetFontSize(handle, number) * (a * d - b * c)) / scale
-        # Bitmap fonts have units of their own.
-        size = round(size, 1) if 2 < size < 500 else _USUAL_SIZE
-        return (size, round(a / scale, 1), round(b / scale, 1)) if abs(b) > 0.1 * scale or a < 0 else (size, 1.0, 0.0)
+        return _style(_RECTANGLE.unpack_from(matrix), pdfium.FPDFText_GetFontSize(handle, number))
 
     return Geometry(box, origin, style)
+
+
+@functools.lru_cache(maxsize=1024)
+def _style(matrix: tuple[float, float, float, float], font_size: float) -> tuple[float, float, float]:
+    a, b, c, d = matrix
+    scale = math.hypot(a, b) or 1.0
+    size = abs(font_size * (a * d - b * c)) / scale
+    size = round(size, 1) if 2 < size < 500 else _USUAL_SIZE  # Bitmap fonts have units of their own.
+    return (size, round(a / scale, 1), round(b / scale, 1)) if abs(b) > 0.1 * scale or a < 0 else (size, 1.0, 0.0)

@@ -14,6 +14,7 @@ _RULE = re.compile(r"(.)\1{3,}")
 _FIGURE = re.compile(r"[(\[<>≤≥±+−~$€£¥#-]*(?:\w{1,2}[=<>])?\.?(?:[A-Z]*\d[A-Z]*[.,:/×±+–−e-]{0,2})++[%°*†)\],;]*")
 _MATHEMATICS = re.compile("[\u2190-\u22ff\U0001d400-\U0001d7ff]")
 _LATIN_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[A-Z][a-z]{2}|^[A-Za-z][a-z](?=[.,;:]?$)")
+_PLAIN = re.compile(r"[A-Za-z][a-z]+").fullmatch
 _UNSPEAKABLE = re.compile(r"(?i:[^aeiouy]{5}|^[^aeiouy]+$)|[a-z][A-Z](?![a-z]{2})")
 _HAN = re.compile("[\u3400-\u9fff]")
 # Each character set's first level, which ends here, holds the characters in daily use.
@@ -30,7 +31,7 @@ def is_garbled(text: str) -> bool:
     size = sum(map(len, telling))
     if size < _FEWEST_CHARACTERS:
         return False
-    if sum(map(_characters_in_words, telling)) < _LEAST_IN_WORDS * size:
+    if sum(len(word) if _PLAIN(word) else _characters_in_words(word) for word in telling) < _LEAST_IN_WORDS * size:
         return True
     joined = " ".join(telling)
     if len(han := _HAN.findall(joined)) > size / 2:

@@ -19,8 +19,9 @@ def with_hyphens_settled(text: str) -> str:
     """The text's own spelling elsewhere decides first, then the shape of the halves, then an English word list."""
     if DIVISION not in text:
         return text
-    words = set(_WORDS.findall(" ".join(set(text.lower().split()))))
-    compounds = [word.split("-") for word in words if "-" in word and DIVISION not in word]
+    words = set(" ".join(set(text.split())).lower().split())
+    words.update(_WORDS.findall(" ".join(itertools.filterfalse(str.isalpha, words))))
+    compounds = [word.split("-") for word in words if "-" in word and DIVISION not in word and _WORDS.fullmatch(word)]
     pairs = {pair for parts in compounds for pair in itertools.pairwise(parts)}
     heads, tails = {first for first, _ in pairs}, {second for _, second in pairs}
     known = words | heads | tails

@@ -71,7 +71,7 @@ def _text_of(block: Block, body_size: float) -> str:
 
 
 def _finished(text: str) -> str:
-    text = with_lost_ligatures(text)
+    text = with_lost_ligatures(unicodedata.normalize("NFC", text))
     text = _ODD.sub(_plain, text.replace("\xad\r", "").replace(DIVISION, "-").replace("‐", "-"))
     text = _HYPHEN_BREAK.sub(DIVISION, text)
     return with_hyphens_settled(_UNSPACED_BREAK.sub("", text).replace("\r", " "))

@@ -42,15 +42,24 @@ def lines_of(text: str, geometry: Geometry) -> list[Line]:
     page = _Page(glyphs, geometry)
     spans = [found.span() for found in _LINE.finditer(glyphs.text)]
     lines = [page.line(start, end) for start, end in spans]
-    long = [span for span, line in zip(spans, lines, strict=True) if line and line.width > 20 * line.size]
-    has_gutter = any(page.has_gutter(*span) for span in long[1::_SAMPLE_EVERY])
-    cuts_all = has_gutter or _counts_up([glyphs.text[start:end] for start, end in spans])
+    cuts = set(range(len(spans)) if _counts_up([glyphs.text[start:end] for start, end in spans]) else ())
+    long = [at for at, line in enumerate(lines) if line and line.width > 20 * line.size]
+    # Columns run over many lines, so some are tried, and the neighbours of each that has a gutter.
+    waiting, tried = list(range(1, len(long), _SAMPLE_EVERY)), set[int]()
+    while waiting:
+        if 0 <= (at := waiting.pop()) < len(long) and at not in tried and long[at] not in cuts:
+            tried.add(at)
+            if page.has_gutter(*spans[long[at]]):
+                cuts.add(long[at])
+                waiting += range(at - _SAMPLE_EVERY // 2, at + _SAMPLE_EVERY // 2 + 1)
+    for at in [long[at] for at in tried if long[at] in cuts]:  # A short line's gutter is near its end.
+        cuts.update(range(at - 2, at + 3))
     result: list[Line] = []
-    for span, line in zip(spans, lines, strict=True):
-        if line and not cuts_all:
+    for at, line in enumerate(lines):
+        if line and at not in cuts:
             result.append(line)
         else:
-            result += filter(None, (page.line(*piece, is_whole=True) for piece in page.cut(*span)))
+            result += filter(None, (page.line(*piece, is_whole=True) for piece in page.cut(*spans[at])))
     return result
 
 
@@ -92,7 +101,8 @@ class _Page:
             first, last, y = _turned(first, along, up), _turned(last, along, up), y * along - x * up
         if not is_whole and (first[1] > last[3] - size / 4 or last[1] > first[3] - size / 4):
             return None
-        return Line(text[start:end], min(first[0], last[0]), max(first[2], last[2]), y, size, (along, up))
+        left, right = (first[0], last[2]) if first[0] <= last[0] else (last[0], first[2])
+        return Line(text[start:end], left, right, y, size, (along, up))
 
     def has_gutter(self, start: int, end: int) -> bool:
         start, end = start + _SHORTEST_COLUMN, end - _SHORTEST_COLUMN

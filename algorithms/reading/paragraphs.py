@@ -110,7 +110,7 @@ def _rest_of(blocks: Sequence[Block], number: int, taken: set[int]) -> int | Non
     last, width, size = block.lines[-1], block.right - block.left, block.size
     if ends_sentence(last.text) or last.width < max(0.6 * width, 10 * size) or not _is_prose(last.text):
         return None
-    if _CAPTION.match(block.lines[0].text):
+    if _CAPTION.match(block.lines[0].text) or "://" in last.text.rpartition(" ")[2]:  # These need no full stop.
         return None
     is_interrupted = False
     for later in range(number + 1, min(number + 1 + _MOST_ASIDES, len(blocks))):
