@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 from fit_matching import Examples, fit_and_report, judged_edges, load_trials, parser_for
-from matching_trials import Trial, halves, random_claims, random_groups, random_share, search
+from matching_trials import Trial, halves, random_claims, random_groups, random_share, reworded, search, sentences
 
 from keymatch.algorithms.matching.translation.odds import ACROSS_LANGUAGES, by_languages
 from keymatch.algorithms.text.languages import stop_words
@@ -36,7 +36,7 @@ FAMILIES = {
     "eLife": ["summaries/elife-digest"],
 }
 # Typical number of pairs, and trials of about that size per corpus.
-SIZES = {2: 10, 6: 10, 16: 8, 50: 6, 150: 5, 500: 4}
+SIZES = {2: 24, 6: 16, 16: 10, 50: 8, 150: 7, 500: 5}
 MADE_UP = "sw"  # a language without a stemmer
 HIDDEN = 24, 12
 
@@ -62,12 +62,15 @@ class KeptEncoder:
 
 
 def made_up(texts, language, random):
-    """As in a related language, long words are the likeliest to survive, with another ending."""
+    """As in a related language, long words are the likeliest to survive, with another ending.
+
+    A translator also rewords, and may write just one sentence.
+    """
     vowels, consonants = "aeiou", "".join(sorted(set(string.ascii_lowercase) - set("aeiou")))
     shuffled = "".join([*random.permutation([*vowels]), *random.permutation([*consonants])])
     cipher, kept, stops = (
         str.maketrans(vowels + consonants, shuffled),
-        random.uniform(0.05, 0.9) ** 1.5,
+        np.exp(random.uniform(-2.6, -0.1)),
         stop_words(language),
     )
 
@@ -75,12 +78,15 @@ def made_up(texts, language, random):
     def translated(word):
         if word.lower() in stops:
             return ""
-        if word.isupper() and random.random() < 0.5:
+        if word.isupper() and random.random() < 2 * kept:
             return word
         if random.random() < kept * min(len(word) / 8, 1.3):
             return word if len(word) < 6 or random.random() < 0.3 else word[:-2] + "as"
         return word.lower().translate(cipher)
 
+    if random.random() < 0.5:
+        texts = [str(random.choice(sentences(text))) for text in texts]
+    texts = reworded(texts, random.uniform(0, 0.6), random)
     return [re.sub(r"[^\W\d]+", lambda word: translated(word[0]), text) for text in texts]
 
 
@@ -89,6 +95,8 @@ def trial_of(name, family, rows, sides, method, random=None):
     bodies, abstracts = (
         [rows[row][name] for row in own] for name, own in zip(("body", "abstract"), sides, strict=True)
     )
+    if "abstract_language" not in rows[0] and random.random() < 0.6:
+        bodies = [text[: random.integers(800, 3000)] for text in bodies]
     language, foreign = rows[0]["lang"], rows[0].get("abstract_language")
     groups, claims, luck = (None, None), None, random.random() if random else 1
     if not foreign:

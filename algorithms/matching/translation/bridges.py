@@ -39,9 +39,9 @@ class TermShares:
     def of(cls, vocabulary: Vocabulary, rows: csr_array, population: int) -> "TermShares":
         """`rows` has the terms of each stem. Stems are taken to occur independently."""
         absences = -np.log1p(-vocabulary.stems["documents"].to_numpy() / (vocabulary.texts + 1))
-        sums = np.bincount(rows.indices, rows.data * absences[owners(rows.indptr)], TERMS)
-        terms = np.flatnonzero(sums).astype(np.int32)
-        return cls(terms, -np.expm1(-sums[terms]).astype(np.float32), vocabulary.texts, population)
+        terms, places = np.unique(rows.indices, return_inverse=True)
+        sums = np.bincount(places, rows.data * absences[owners(rows.indptr)])
+        return cls(terms.astype(np.int32), -np.expm1(-sums).astype(np.float32), vocabulary.texts, population)
 
     def dense(self) -> Array:
         shares = np.zeros(TERMS, np.float32)
