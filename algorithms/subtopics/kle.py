@@ -15,7 +15,8 @@ from keymatch.schemas.settings.subtopics import SubtopicSettings
 def mine_kle(results: Results, resources: Resources, settings: SubtopicSettings) -> list[Subtopic]:
     matches = list(find_matches(results, symbols_of(results), POSTER))
     mined = rank_subtopics(merge_variants(matches))
-    second = combine(mined, resource_subtopics(results, resources, mined))
+    known = Keywords().union(*(subtopic.keywords for subtopic in mined))
+    second = combine(mined, resource_subtopics(results, resources, known))
     second = second[: settings.first_level * settings.second_level]
     keywords = select_keywords(results, second, settings.first_level)
     groups = group_by_pmi(results, second, keywords, settings.second_level)

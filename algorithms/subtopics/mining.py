@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.subtopics.kle import mine_kle
-from keymatch.algorithms.subtopics.naming import mine_senses
 from keymatch.algorithms.subtopics.ranking import Resources
 from keymatch.algorithms.subtopics.results import Results, Subtopic, Wording, wordings
-from keymatch.algorithms.subtopics.senses import Grouping, Specificity
+from keymatch.algorithms.subtopics.senses import Grouping
+from keymatch.algorithms.subtopics.tree import Background, mine_tree
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.languages import corpus_languages
 from keymatch.algorithms.text.tagging import tag_tokens
@@ -55,6 +55,7 @@ def mine_subtopics(
     """The rows of `TABLES`. `frequencies` counts the stems of the whole corpus, if that is more than the batch."""
     frequencies, grouping = frequencies or Frequencies.of(stems_of(tokens)), grouping or Grouping()
     tags = tag_tokens(tokens)
+    background = None if settings.preset == "kle" else Background.of(tokens, tags, frequencies)
     # A query is too short to tell its language, so it takes its documents'.
     languages = {query.id: corpus_languages(tokens.languages[row] for row in query.rows)[0] for query in queries}
     read = _read_wordings(queries, languages)
@@ -68,10 +69,10 @@ def mine_subtopics(
                 [read[language][text] for text in query.suggestions],
                 [[read[language][text] for text in items] for items in query.dimensions],
             )
-            if settings.preset == "kle":
+            if background is None:
                 tree = mine_kle(results, resources, settings)
             else:
-                tree = mine_senses(results, Specificity.of(results, frequencies), resources, settings, grouping)
+                tree = mine_tree(results, background, resources, settings, grouping)
         ids = [document_ids[row] for row in query.rows]
         homes = {one: str(rank) for rank in range(len(tree), 0, -1) for one in tree[rank - 1].documents}
         rows["subtopics"] += _tree_rows(query.id, tree, ids)

@@ -1,140 +1,90 @@
-"""The default tree: senses of the query, named and divided by the phrases that their documents share."""
+"""Names and divides groups of documents by the phrases that they use."""
 
-import math
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from keymatch.algorithms.subtopics.concepts import SharedConcepts
-from keymatch.algorithms.subtopics.patterns import PHRASES, Match, Sides, find_matches, merge_variants, symbols_of
-from keymatch.algorithms.subtopics.ranking import Resources, combine, rank_subtopics, resource_subtopics
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.subtopics.phrases import Phrases
 from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, Subtopic
-from keymatch.algorithms.subtopics.senses import (
-    FEW_RESULTS,
-    Grouping,
-    Specificity,
-    find_senses,
-    key_concepts,
-    similarities,
-)
-from keymatch.schemas.settings.subtopics import SubtopicSettings
 
-# A phrase that was seen with the whole query makes a more natural label than one that is put together.
-_ASSEMBLED = 0.5
-# More so in long documents, whose concepts may have little to do with the query.
-_ASSEMBLED_FROM_LONG = 0.2
-# A phrase words a concept if it is in this share of the concept's documents.
-_USUAL = 1 / 3
-# A phrase is a fragment if a longer one has this share of its documents.
-_FRAGMENT = 0.7
-_SHORTEST_ECHO = 5
-_NO_LETTER = re.compile(r"\W")
+# Against a background, a child's words must be this specific on average; a lone word more so.
+_LEAST_WEIGHT, _LEAST_WEIGHT_ALONE = 1.3, 2.2
+# In a larger group, a child has two documents, or three if it is a lone word.
+_SMALL_GROUP = 8
+_CANDIDATES_PER_CHILD = 4
+# What a document still counts for, once a better child has it.
+_COVERED = 0.5
+# A child is worth showing if it has this share of the best one's merit.
+_WEAKEST = 0.03
+# A longer phrase adds nothing to a shorter one if it has this share of its documents.
+_SAME = 0.7
 
 
-def mine_senses(
-    results: Results, specificity: Specificity, resources: Resources, settings: SubtopicSettings, grouping: Grouping
-) -> list[Subtopic]:
-    vectors, is_key = key_concepts(results, specificity, grouping)
-    cosines = similarities(vectors, grouping)
-    senses = list(find_senses(results, cosines, specificity.trust, grouping))
-    homes = {document: number for number, (documents, _) in enumerate(senses) for document in documents}
-    symbols = symbols_of(results)
-    matches = list(find_matches(results, symbols, PHRASES))
-    phrases = list(_phrases(results, specificity, matches))
-    concepts, sides = SharedConcepts(results, symbols, is_key, specificity.weights), Sides(results, matches)
-    mined, offered = _by_home(phrases, homes), _by_home(resource_subtopics(results, resources, phrases), homes)
-    discount = _ASSEMBLED_FROM_LONG if results.are_long else _ASSEMBLED
-    tree: list[Subtopic] = []
-    used: set[Keywords] = set()
-    for number, (documents, score) in enumerate(senses):
-        if len(documents) == 1 and len(results) > FEW_RESULTS:  # an outlier rather than a sense
-            continue
-        shared = [one._replace(score=one.score * discount) for one in concepts.of(documents, sides)]
-        candidates = _merged(results, _by_home(shared, homes)[number] or shared, mined[number])
-        candidates = [one for one in _whole(candidates) if one.keywords not in used]
-        if not candidates:
-            continue
-        name = min(candidates, key=lambda one: (-_fit(one, documents), len(one.label), one.label))
-        used.add(name.keywords)
-        if len(documents) == 1:  # It shares no concept, so only its phrases are worth showing.
-            candidates = [one for one in candidates if one in mined[number]]
-        ranked = rank_subtopics(list(_within(candidates, documents, used)))
-        ranked.sort(key=lambda one: len(one.documents) == 1)
-        children = combine(ranked, list(_within(offered[number], documents, used)))[: settings.second_level]
-        used.update(child.keywords for child in children)
-        scaled = tuple(child._replace(score=child.score * score) for child in children)
-        tree.append(Subtopic(name.label, name.keywords, documents, score, scaled))
-        if len(tree) == settings.first_level:
-            break
-    return tree
+class Namer:
+    """Gives no two subtopics the same keywords."""
+
+    def __init__(self, results: Results, phrases: Phrases, weights: Array, trust: float) -> None:
+        """`weights` say how specific each term is, and `trust` how far they rest on other documents."""
+        self._results, self._phrases = results, phrases
+        self.used: set[Keywords] = set()
+        self._sizes = phrases.is_word.sum(axis=1)
+        specific = (weights[phrases.terms] * phrases.is_word).sum(axis=1) / self._sizes
+        least = np.where(phrases.is_one_word, _LEAST_WEIGHT_ALONE, _LEAST_WEIGHT)
+        self._is_specific = specific >= 1 + trust * (least - 1) - 1e-9
+        self._holders, self._repeats = phrases.uses.sign(), phrases.uses.minimum(4).sqrt()
+        self._totals = np.diff(phrases.uses.indptr)
+        self._merits = phrases.forms * specific
+
+    def _merits_in(self, is_member: Array) -> tuple[Array, Array]:
+        """How many members use each phrase; and its merit × their use of it × the share of its users that they are."""
+        members = is_member.astype(np.float64)
+        inside = self._holders @ members
+        merits = self._merits * (self._repeats @ members) * inside / (self._totals + 1)
+        return inside, merits * np.where(inside > 1, 1, 0.5 / self._sizes**2)
+
+    def _unused(self, merits: Array) -> Iterator[tuple[int, Keywords]]:
+        usable = np.flatnonzero(merits)
+        for phrase in usable[np.argsort(-merits[usable].round(9), kind="stable")]:
+            if (keywords := self._phrases.keywords(phrase)) not in self.used:
+                yield phrase, keywords
+
+    def name(self, is_member: Array) -> Subtopic | None:
+        """The group under its best phrase. That should cover it, if only with its words."""
+        phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
+        holders = self._results.counts_in(is_member)[phrases.terms]
+        covered = np.where(phrases.is_word, holders, len(is_member)).min(axis=1, initial=len(is_member))
+        for phrase, keywords in self._unused(merits * covered / np.sqrt(inside.clip(1))):
+            self.used.add(keywords)
+            return Subtopic(phrases.label(phrase, is_member), keywords, Documents(np.flatnonzero(is_member).tolist()))
+        return None
+
+    def children(self, name: Subtopic, is_member: Array, limit: int) -> list[Subtopic]:
+        """The group's other typical phrases, each with the members that use it. Those that reach new members lead."""
+        phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
+        if np.count_nonzero(is_member) > _SMALL_GROUP:
+            merits *= inside >= 2 + phrases.is_one_word
+        merits *= self._is_specific & ((inside > 1) | (phrases.has_query & (self._sizes <= 2)))
+        merits *= merits >= _WEAKEST * merits.max(initial=0)
+        pool: dict[Keywords, tuple[int, Documents]] = {}
+        for phrase, keywords in self._unused(merits):
+            users = phrases.uses.indices[phrases.uses.indptr[phrase] : phrases.uses.indptr[phrase + 1]]
+            pool.setdefault(keywords, (phrase, Documents(users[is_member[users]].tolist())))
+            if len(pool) == _CANDIDATES_PER_CHILD * limit:
+                break
+        chosen, covered = [name], Documents()
+
+        def gain(keywords: Keywords) -> float:
+            phrase, documents = pool[keywords]
+            return round(merits.item(phrase) * (1 - (1 - _COVERED) * len(documents & covered) / len(documents)), 9)
+
+        while pool and len(chosen) <= limit:
+            phrase, documents = pool.pop(keywords := max(pool, key=gain))
+            if not any(_repeats(keywords, documents, other) for other in chosen):
+                chosen.append(Subtopic(phrases.label(phrase, is_member), keywords, documents))
+                covered |= documents
+        return chosen[1:]
 
 
-def _phrases(results: Results, specificity: Specificity, matches: list[Match]) -> Iterator[Subtopic]:
-    """Scored by their keywords' mean specificity.
-
-    A phrase that one document has must be seen with the whole query. If it has several keywords, a second document must
-    hold them too, as the others are mostly slips of the tagger.
-    """
-    attested = {match.before | match.after for match in matches if match.pattern <= 2}
-    weights = specificity.weights.tolist()
-    for one in merge_variants(matches):
-        is_attested = one.keywords in attested
-        if len(one.documents) > 1 or (
-            is_attested and (len(one.keywords) == 1 or len(results.holding(one.keywords)) > 1)
-        ):
-            mean = math.fsum([weights[results.term_of[keyword]] for keyword in one.keywords]) / len(one.keywords)
-            yield one._replace(score=mean if is_attested else mean * _ASSEMBLED)
-
-
-def _by_home(candidates: Iterable[Subtopic], homes: dict[int, int]) -> dict[int, list[Subtopic]]:
-    """A candidate belongs to the sense that has the most of its documents; among equals, to the better sense."""
-    homed = defaultdict(list)
-    for one in candidates:
-        own = sorted([homes[document] for document in one.documents])
-        if own:
-            homed[max(dict.fromkeys(own), key=own.count)].append(one)
-    return homed
-
-
-def _merged(results: Results, concepts: Sequence[Subtopic], phrases: Sequence[Subtopic]) -> list[Subtopic]:
-    """Merges a phrase and a concept of the same keywords. No label spells the query twice: Monte Carlo Monte-Carlo."""
-    merged = {one.keywords: one for one in concepts}
-    for one in phrases:
-        twin = merged.get(one.keywords)
-        if twin:
-            usual = one if len(one.documents) >= _USUAL * len(twin.documents) else twin
-            merged[one.keywords] = usual._replace(documents=one.documents | twin.documents)
-        else:
-            merged[one.keywords] = one
-    query = _NO_LETTER.sub("", results.query.text.casefold())
-    if len(query.encode()) < _SHORTEST_ECHO:
-        return list(merged.values())
-    return [one for one in merged.values() if _NO_LETTER.sub("", one.label.casefold()).count(query) < 2]
-
-
-def _fit(candidate: Subtopic, documents: Documents) -> float:
-    """How well a candidate names a group: its score × the squared F1 of its documents."""
-    f1 = 2 * len(candidate.documents & documents) / (len(candidate.documents) + len(documents))
-    return candidate.score * f1**2
-
-
-def _within(candidates: Sequence[Subtopic], documents: Documents, used: set[Keywords]) -> Iterator[Subtopic]:
-    for one in candidates:
-        if one.keywords not in used:
-            yield one._replace(documents=one.documents & documents)
-
-
-def _whole(candidates: list[Subtopic]) -> list[Subtopic]:
-    """Leaves out fragments, such as "Depression Inventory" beside "Beck Depression Inventory"."""
-    by_keyword = defaultdict(list)
-    for one in candidates:
-        for keyword in one.keywords:
-            by_keyword[keyword].append(one)
-    return [
-        one
-        for one in candidates
-        if not any(
-            one.keywords < other.keywords and len(one.documents & other.documents) >= _FRAGMENT * len(one.documents)
-            for other in by_keyword[min(one.keywords)]
-        )
-    ]
+def _repeats(keywords: Keywords, documents: Documents, other: Subtopic) -> bool:
+    return keywords <= other.keywords or (other.keywords < keywords and len(documents) >= _SAME * len(other.documents))

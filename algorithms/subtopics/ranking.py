@@ -84,13 +84,13 @@ class Resources:
     dimensions: Sequence[Sequence[Wording]] = ()
 
 
-def resource_subtopics(results: Results, resources: Resources, mined: Sequence[Subtopic]) -> list[Subtopic]:
+def resource_subtopics(results: Results, resources: Resources, known: Keywords) -> list[Subtopic]:
     """Suggestions and the items of relevant dimensions, as subtopics whose score is their bonus for `combine`.
 
-    A suggestion outranks whatever is only mined. A dimension is relevant if one of its items was mined.
+    A suggestion outranks whatever is only mined. A dimension is relevant if one of its items is made of
+    `known` keywords: those of the mined phrases.
     """
     query = results.query
-    known = Keywords().union(*(subtopic.keywords for subtopic in mined))
     offers = [(suggestion, 1 + 1 / rank) for rank, suggestion in enumerate(resources.suggestions, 1)]
     for items in resources.dimensions:
         if any(Keywords() < item.keywords - query.keywords <= known for item in items):

@@ -13,8 +13,6 @@ from keymatch.algorithms.text.lexicon import STOP
 from keymatch.algorithms.text.terms import Bags, Terms, count_terms
 from keymatch.algorithms.text.tokens import Tokens
 
-_LONGEST_SNIPPET = 100
-
 # Documents are numbered by rank, from 0. A keyword is the key of a stem.
 Documents = frozenset[int]
 Keywords = frozenset[int]
@@ -62,16 +60,15 @@ class Results:
     def __init__(self, query: Wording, language: str, tokens: Tokens, tags: Array, rows: Array) -> None:
         lengths = tokens.offsets[rows + 1] - tokens.offsets[rows]
         own = ranges(tokens.offsets[rows], lengths)
-        words = tokens.words[own]
+        self.places, self.words = own, (words := tokens.words[own])  # in the batch, and in its vocabulary
         self.query, self.size, self.language = query, len(rows), language
         self.offsets = offsets_of(lengths)
-        self.are_long = bool(2 * np.count_nonzero(lengths > _LONGEST_SNIPPET) > len(rows))
         self.documents = owners(self.offsets)
         self.keys, self.tags, self.breaks = tokens.vocabulary.stem_keys[words], tags[own], tokens.breaks[own]
-        self.starts, self.ends, self._data = tokens.starts[own], tokens.ends[own], tokens.texts.data.data
+        self.starts, self.ends, self._data = tokens.starts[own], tokens.ends[own], tokens.texts.data
         self.is_stop = tokens.vocabulary.kinds[words] == STOP
-        self.terms, firsts = number_keys(self.keys)
-        self.stems = self.keys[firsts]
+        self.terms, self.firsts = number_keys(self.keys)
+        self.stems = self.keys[self.firsts]
         self.term_of = dict(zip(self.stems.tolist(), range(len(self.stems)), strict=True))
         self.in_query = self.marks(query.keys)
         bags = bags_of(self.offsets, self.keys)
@@ -84,13 +81,25 @@ class Results:
 
     def text(self, start: int, end: int) -> str:
         """What is written between two byte positions."""
-        return str(self._data[start:end], "utf-8")
+        return str(self._data.data[start:end], "utf-8")
+
+    def is_capital(self, tokens: Array) -> Array:
+        """Whether these tokens start with one of A to Z."""
+        return self._data[self.starts[tokens]] - np.uint8(ord("A")) < 26
+
+    def opens_line(self) -> Array:
+        """Marks capitals at the start of a line, as after a title."""
+        return (self._data[self.starts - 1] == ord("\n")) & self.is_capital(np.arange(len(self.starts)))
 
     def marks(self, keys: Iterable[int]) -> Array:
         """Whether each token has one of these stems."""
         is_marked = np.zeros(len(self.stems), np.bool_)
         is_marked[[self.term_of[key] for key in keys if key in self.term_of]] = True
         return is_marked[self.terms]
+
+    def counts_in(self, is_member: Array) -> Array:
+        """How many of some documents hold each term."""
+        return np.bincount(self._posting_terms[is_member[self._posting_documents]], minlength=len(self.stems))
 
     def holding(self, keywords: Iterable[int]) -> Documents:
         """The documents that contain all of the keywords, anywhere."""

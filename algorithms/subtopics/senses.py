@@ -1,6 +1,5 @@
-"""Groups a query's documents by the key-concepts that they share: one group for each sense of the query."""
+"""Groups a query's documents by the terms that they share: one group for each sense or facet of the query."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,110 +7,65 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from keymatch.algorithms.arrays import Array, offsets_of
+from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel
-from keymatch.algorithms.subtopics.results import Documents, Results, bags_of, number_keys
-from keymatch.algorithms.text.frequencies import Frequencies
-from keymatch.algorithms.top_k import top_per_row
+from keymatch.algorithms.subtopics.communities import move_nodes
 
-FEW_RESULTS = 20
-# A long document is read near its start and near the query, and keeps its best concepts: about a snippet's worth.
-_OPENING, _REACH, _CONCEPTS = 60, 20, 60
-# No word counts as rarer than this in other documents, so that weights do not grow with the corpus.
-_RAREST = 1 / 2000
-# With this many other documents, their frequencies are half trusted.
-_HALF_TRUSTED = 200
-_PAIR_WEIGHT = 0.5
-_FEWEST_SHARERS = 5
-# A document whose cosines add up to much less than this has no real neighbours.
-_ISOLATION = 0.3
+_ISOLATION = 0.3  # A document with much less than this share of the usual cosines has no real neighbours.
+_ALIKE = 0.2  # Chance never explains more than this cosine, or copies of one text would not join.
+_ATTACHMENT = 1.0  # The share of the mean cosine at which a document outside the chosen groups joins the nearest.
 
 
 @dataclass(frozen=True)
 class Grouping:
     """The parameters that benchmarks/subtopics_accuracy.py chooses."""
 
-    # Weight of a word that stands next to the query, as in "Boston Globe", on top of its weight as a word.
-    neighbour_weight: float = 2.5
-    # The least mean similarity at which groups join; the second holds where there are no other documents.
-    threshold: float = 0.011
-    threshold_alone: float = 0.025
+    # Documents join if their cosine exceeds this multiple of the mean, plus that of what their other cosines predict.
+    threshold: float = 1.0
+    degree_share: float = 0.3
+    # The power to which the likeness of a term's documents enters its weight.
+    cohesion: float = 0.5
     # The share of a document's similarities that it takes over from its neighbours.
     smoothing: float = 0.3
     # How steeply a group's rank falls with its likeness to a better group.
-    diversity: float = 2.5
-
-
-@dataclass(frozen=True)
-class Specificity:
-    """How typical each term is of the results, against the corpus's other documents."""
-
-    weights: Array
-    outside: Array  # the share of other documents that hold the term
-    trust: float  # from 0, for a corpus that holds nothing else, towards 1
-
-    @classmethod
-    def of(cls, results: Results, frequencies: Frequencies) -> "Specificity":
-        inside = results.document_counts
-        others = max(frequencies.documents - len(results), 0)
-        outside = np.maximum(frequencies.document_frequencies(results.stems) - inside, 0) / max(others, 1)
-        trust = others / (others + _HALF_TRUSTED)
-        return cls(_weigh(inside / len(results), outside, trust), outside, trust)
-
-
-def _weigh(inside: Array, outside: Array, trust: float) -> Array:
-    """log(1 + share of results that hold a term / share of other documents that do), as far as it is trusted."""
-    return 1 - trust + trust * np.log1p(inside / (outside + _RAREST))
-
-
-def _in_focus(results: Results) -> Array:
-    """Marks the tokens near a document's start or near a word of the query."""
-    places = np.arange(len(results.keys))
-    starts, ends = results.offsets[results.documents], results.offsets[results.documents + 1]
-    mentions = np.append(0, np.cumsum(results.in_query & ~results.is_stop))
-    near = mentions[np.minimum(places + _REACH + 1, ends)] > mentions[np.maximum(places - _REACH, starts)]
-    return near | (places - starts < _OPENING)
-
-
-def key_concepts(results: Results, specificity: Specificity, grouping: Grouping) -> tuple[sparse.csr_array, Array]:
-    """Each document's best words and word pairs, weighted; and whether each token is such a word."""
-    terms, in_query = results.terms, results.in_query
-    is_word = _in_focus(results) & ~results.is_stop
-    # A token stands for itself, and for the pair that it ends.
-    is_used = np.zeros((len(terms), 2), np.bool_)
-    is_used[:, 0] = is_word & ~in_query
-    is_used[1:, 1] = is_word[1:] & is_word[:-1] & ~results.breaks[1:] & ~(in_query[1:] & in_query[:-1])
-    tokens, is_pair = np.nonzero(is_used)
-    keys = results.keys[tokens] + (results.keys[tokens - 1] * is_pair.astype(np.uint64) << np.uint64(1))
-    bags = bags_of(offsets_of(np.bincount(results.documents[tokens], minlength=len(results))), keys)
-    columns, examples = number_keys(bags.keys)
-    in_results, lasts, are_pairs = np.bincount(columns), tokens[bags.firsts[examples]], is_pair[bags.firsts[examples]]
-    # Pairs are not counted in the corpus; a pair is taken to be as common as its words are together by chance.
-    outside = specificity.outside[terms[lasts - 1]] * specificity.outside[terms[lasts]]
-    pair_weights = _weigh(in_results / len(results), outside, specificity.trust)
-    pair_weights *= np.where(in_query[lasts - 1] | in_query[lasts], grouping.neighbour_weight, _PAIR_WEIGHT)
-    weights = np.where(are_pairs, pair_weights, specificity.weights[terms[lasts]])
-    values = (1 + np.log(bags.counts) / 2) * weights[columns]
-    # What a long document says about the query as a whole tells less than what sets it apart from the other results.
-    idf = np.log1p(len(results) / np.maximum(in_results, _FEWEST_SHARERS))[columns]
-    kept, offsets = top_per_row(values * idf * np.sqrt(bags.counts), bags.offsets, _CONCEPTS)
-    is_kept = np.zeros(len(columns), np.bool_)
-    is_kept[kept] = True
-    is_used[tokens, is_pair] = is_kept[bags.entry_of]
-    return sparse.csr_array((values[kept], columns[kept], offsets), (len(results), len(examples))), is_used[:, 0]
+    diversity: float = 4.0
 
 
 def similarities(vectors: sparse.csr_array, grouping: Grouping) -> Array:
     """Cosines between the documents, smoothed; 0 on the diagonal."""
-    products = (vectors @ vectors.T).toarray()
-    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
-    cosines = products / np.outer(lengths, lengths)
-    np.fill_diagonal(cosines, 0)
+    postings = vectors.tocsc()
+    cosines = _cosines(postings)
+    if not cosines.any():
+        return cosines
+    # The documents that say "insurance" are alike in other ways too; those that say "contact" are not.
+    sizes, sums = np.diff(postings.indptr), np.zeros(postings.shape[1])
+    _add_cosines(postings.indptr.astype(np.int64), postings.indices.astype(np.int64), cosines, sums)
+    # Each term gets one imaginary pair of documents, three times as alike as the mean.
+    cohesion = (sums / cosines.mean() + 3) / (sizes * (sizes - 1) / 2 + 1)
+    factors = np.where(sizes > 1, cohesion / np.median(cohesion[sizes > 1]), 1) ** grouping.cohesion
+    postings.data = postings.data * np.repeat(factors, sizes)
+    cosines = _cosines(postings)
     # Two short texts on one subject may share no word, but they share neighbours.
-    borrowed = _sparse_product(cosines, cosines) / (cosines.sum(axis=1, keepdims=True) + _ISOLATION)
+    degrees = cosines.sum(axis=1, keepdims=True)
+    borrowed = _sparse_product(cosines, cosines) / (degrees + _ISOLATION * degrees.mean())
     smoothed = (1 - grouping.smoothing) * cosines + grouping.smoothing * (borrowed + borrowed.T) / 2
     np.fill_diagonal(smoothed, 0)
     return smoothed
+
+
+def _cosines(vectors: sparse.csc_array) -> Array:
+    products = (vectors @ vectors.T).toarray()
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+    np.fill_diagonal(products, 0)
+    return products / np.outer(lengths, lengths)
+
+
+@kernel
+def _add_cosines(offsets: Array, documents: Array, cosines: Array, sums: Array) -> None:
+    for term in range(len(sums)):
+        for one in range(offsets[term], offsets[term + 1]):
+            for other in range(offsets[term], one):
+                sums[term] += cosines[documents[one], documents[other]]
 
 
 def _sparse_product(left: Array, right: Array) -> Array:
@@ -131,33 +85,42 @@ def _add_products(left: Array, right: Array, product: Array) -> None:
                     product[row, column] += factor * right[inner, column]
 
 
-def _group(results: Results, cosines: Array, threshold: float) -> Array:
-    """Average linkage: a row of ones and zeros for each group, in the order of their best documents."""
+def group_documents(cosines: Array, grouping: Grouping) -> Array:
+    """Each document's group, by average linkage and then single moves. Only what exceeds chance counts.
+
+    So the documents of a broad query, which are all alike, still fall into facets.
+    """
     if not cosines.any():
-        return np.eye(len(cosines))
-    if results.are_long and len(results) > FEW_RESULTS:
-        # Long documents on one broad subject are all alike, so only what exceeds chance counts, as in modularity.
-        degrees = cosines.sum(axis=1)
-        cosines = cosines - np.outer(degrees, degrees) / degrees.sum()
-    distances = np.maximum(1 - squareform(cosines, checks=False), 0)
-    labels = fcluster(linkage(distances, "average"), 1 - threshold, "distance")
-    return (labels == labels[np.sort(np.unique(labels, return_index=True)[1])][:, None]).astype(np.float64)
+        return np.arange(len(cosines))
+    degrees, mean = cosines.sum(axis=1), cosines.mean()
+    shares = np.array([grouping.threshold, grouping.degree_share]) * min(mean, _ALIKE)
+    masses = np.column_stack([np.ones(len(degrees)), degrees / degrees.mean()]) * np.sqrt(shares)
+    excess = squareform(cosines - _sparse_product(masses, masses.T), checks=False)
+    top = max(excess.max(), 0)
+    groups = fcluster(linkage(top - excess, "average"), top, "distance")
+    return move_nodes(sparse.csr_array(cosines), masses, groups)
 
 
-def find_senses(
-    results: Results, cosines: Array, trust: float, grouping: Grouping
-) -> Iterator[tuple[Documents, float]]:
+def rank_groups(cosines: Array, groups: Array, grouping: Grouping) -> list[tuple[int, float]]:
     """Groups, best first, each with its share of the results, less for its likeness to a better one."""
-    size = len(cosines)
-    members = _group(results, cosines, trust * grouping.threshold + (1 - trust) * grouping.threshold_alone)
+    members = (groups == np.arange(groups.max() + 1)[:, None]).astype(np.float64)
     sizes = members.sum(axis=1)
     totals = _sparse_product(members, _sparse_product(members, cosines).T)
     # A lone document has no cohesion to measure, so each group gets one imaginary pair of typical similarity.
     cohesion = (totals.diagonal() + 0.1) / (sizes * (sizes - 1) + 2)
     likeness = totals / np.outer(sizes, sizes) / np.sqrt(np.outer(cohesion, cohesion))
-    redundancy = np.zeros(len(sizes))
+    ranked, redundancy = [], np.zeros(len(sizes))
     for _ in range(len(sizes)):
-        scores = (sizes / size * np.exp(-grouping.diversity * redundancy)).round(9)
-        best = scores.argmax()
-        yield frozenset(np.flatnonzero(members[best]).tolist()), float(scores[best])
+        scores = (sizes / len(groups) * np.exp(-grouping.diversity * redundancy)).round(9)
+        best = int(scores.argmax())
+        ranked.append((best, float(scores[best])))
         redundancy, sizes[best] = np.maximum(redundancy, likeness[best]), -1
+    return ranked
+
+
+def attach_rest(cosines: Array, groups: Array, chosen: list[int]) -> Array:
+    """Each document's place in `chosen`: that of its group, or else of a chosen one that is like it, or else -1."""
+    members = (groups == np.array(chosen)[:, None]).astype(np.float64)
+    means = _sparse_product(members, cosines) / members.sum(axis=1, keepdims=True)
+    nearest = np.where(means.max(axis=0) > _ATTACHMENT * cosines.mean(), means.argmax(axis=0), -1)
+    return np.where(members.any(axis=0), members.argmax(axis=0), nearest)

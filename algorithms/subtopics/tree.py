@@ -1,0 +1,71 @@
+"""A query's default tree: its senses or facets, named and divided by the phrases that their documents use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.subtopics.naming import Namer
+from keymatch.algorithms.subtopics.phrases import Phrases
+from keymatch.algorithms.subtopics.ranking import Resources, combine, resource_subtopics
+from keymatch.algorithms.subtopics.results import Documents, Results, Subtopic
+from keymatch.algorithms.subtopics.roles import roles_of
+from keymatch.algorithms.subtopics.senses import Grouping, attach_rest, group_documents, rank_groups, similarities
+from keymatch.algorithms.subtopics.vectors import Specificity, in_focus, prefix_keys, term_vectors
+from keymatch.algorithms.text.frequencies import Frequencies
+from keymatch.algorithms.text.tokens import Tokens
+from keymatch.schemas.settings.subtopics import SubtopicSettings
+
+# Among more results, a document that is like no other is an outlier rather than a sense.
+_FEW_RESULTS = 20
+
+
+@dataclass(frozen=True)
+class Background:
+    """What all queries of a batch share."""
+
+    frequencies: Frequencies
+    roles: Array  # for each token
+    prefixes: Array  # for each word
+
+    @classmethod
+    def of(cls, tokens: Tokens, tags: Array, frequencies: Frequencies) -> "Background":
+        return cls(frequencies, roles_of(tokens, tags), prefix_keys(tokens))
+
+
+def mine_tree(
+    results: Results, background: Background, resources: Resources, settings: SubtopicSettings, grouping: Grouping
+) -> list[Subtopic]:
+    specificity, is_read = Specificity.of(results, background.frequencies), in_focus(results)
+    cosines = similarities(term_vectors(results, specificity, background.prefixes, is_read), grouping)
+    groups = group_documents(cosines, grouping)
+    phrases = Phrases(results, background.roles[results.places], is_read)
+    namer, names = Namer(results, phrases, specificity.weights, specificity.trust), {}
+    for group, score in rank_groups(cosines, groups, grouping):
+        is_member = groups == group
+        if (len(results) <= _FEW_RESULTS or np.count_nonzero(is_member) > 1) and (name := namer.name(is_member)):
+            names[group] = name._replace(score=score)
+            if len(names) == settings.first_level:
+                break
+    if not names:
+        return []
+    homes = attach_rest(cosines, groups, list(names))
+    offered = resource_subtopics(results, resources, phrases.all_keywords())
+    tree = []
+    for place, name in enumerate(names.values()):
+        mined = namer.children(name, homes == place, settings.second_level)
+        own = [one for one in _offered_to(place, offered, homes) if one.keywords not in namer.used]
+        children = combine(mined, own)[: settings.second_level]
+        namer.used.update(child.keywords for child in children)
+        scaled = tuple(child._replace(score=child.score * name.score) for child in children)
+        tree.append(name._replace(documents=Documents(np.flatnonzero(homes == place).tolist()), children=scaled))
+    return tree
+
+
+def _offered_to(place: int, offered: list[Subtopic], homes: Array) -> Iterator[Subtopic]:
+    """An offer belongs to the group that has the most of its documents; among equals, to the better group."""
+    for one in offered:
+        own = homes[list(one.documents)]
+        if place in own and np.bincount(own[own >= 0]).argmax() == place:
+            yield one._replace(documents=Documents(document for document in one.documents if homes[document] == place))
