@@ -10,6 +10,7 @@ from keymatch.schemas.settings.options import Group, Settings, flag, is_path, is
 from keymatch.schemas.settings.running import Run
 
 _HEADINGS = {
+    "KeepSettings": "the result",
     "LinkSettings": "choosing links",
     "SearchSettings": "finding candidates",
     "ReadSettings": "reading the input",
@@ -19,7 +20,7 @@ _HEADINGS = {
 }
 # Beside the paths, the settings that say what the input is.
 _INPUT_SETTINGS = ("query", "group_by")
-_OUTPUT_SETTINGS = ("output", "grid")
+_OUTPUT_SETTINGS = ("output", "grid", "xlsx")
 
 
 @dataclasses.dataclass(frozen=True)
