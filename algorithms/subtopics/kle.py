@@ -17,8 +17,8 @@ def mine_kle(results: Results, resources: Resources, settings: SubtopicSettings)
     mined = rank_subtopics(merge_variants(matches))
     known = Keywords().union(*(subtopic.keywords for subtopic in mined))
     second = combine(mined, resource_subtopics(results, resources, known))
-    second = second[: settings.first_level * settings.second_level]
-    keywords = select_keywords(results, second, settings.first_level)
+    second = second[: settings.parents() * settings.second_level]
+    keywords = select_keywords(results, second, settings.parents())
     groups = group_by_pmi(results, second, keywords, settings.second_level)
     sides = Sides(results, matches)
     first = [

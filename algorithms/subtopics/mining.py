@@ -74,9 +74,9 @@ def mine_subtopics(
             else:
                 tree = mine_tree(results, background, resources, settings, grouping)
         ids = [document_ids[row] for row in query.rows]
-        homes = {one: str(rank) for rank in range(len(tree), 0, -1) for one in tree[rank - 1].documents}
+        homes = _homes(tree)
         rows["subtopics"] += _tree_rows(query.id, tree, ids)
-        rows["results"] += [(query.id, id_, place + 1, homes.get(place)) for place, id_ in enumerate(ids)]
+        rows["results"] += [(query.id, id_, place + 1, *homes.get(place, (None, None))) for place, id_ in enumerate(ids)]
         rows["queries"].append((query.id, query.text, len(ids), len(ids) - len(homes)))
     return {
         table: pa.table(list(zip(*rows[table], strict=True)), schema=schema) if rows[table] else schema.empty_table()
@@ -97,11 +97,21 @@ def _read_wordings(queries: Sequence[Query], languages: dict[str, str]) -> dict[
     }
 
 
+def _homes(tree: Sequence[Subtopic]) -> dict[int, tuple[str, str | None]]:
+    """The ids of each placed document's best parent, and of that one's best child."""
+    homes: dict[int, tuple[str, str | None]] = {}
+    for rank, parent in reversed(list(enumerate(tree, 1))):
+        homes |= dict.fromkeys(parent.documents, (str(rank), None))
+        for place, child in reversed(list(enumerate(parent.children, 1))):
+            homes |= dict.fromkeys(child.documents, (str(rank), f"{rank}.{place}"))
+    return homes
+
+
 def _tree_rows(
     query_id: str, siblings: Sequence[Subtopic], ids: Sequence[str], parent_id: str | None = None
 ) -> Iterator[tuple[Any, ...]]:
     for rank, one in enumerate(siblings, 1):
         own_id, level = (f"{parent_id}.{rank}", 2) if parent_id else (str(rank), 1)
         documents = [ids[document] for document in sorted(one.documents)]
-        yield query_id, own_id, parent_id, level, rank, one.label, one.score, documents
+        yield query_id, own_id, parent_id, level, rank, one.label, one.score, documents, len(documents)
         yield from _tree_rows(query_id, one.children, ids, own_id)

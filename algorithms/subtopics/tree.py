@@ -46,7 +46,7 @@ def mine_tree(
         is_member = groups == group
         if (len(results) <= _FEW_RESULTS or np.count_nonzero(is_member) > 1) and (name := namer.name(is_member)):
             names[group] = name._replace(score=score)
-            if len(names) == settings.first_level:
+            if len(names) == settings.parents():
                 break
     if not names:
         return []

@@ -14,7 +14,7 @@ from keymatch.algorithms.text.tokens import Tokens
 from keymatch.algorithms.top_k import top_per_row
 
 # A long document is read near its start and near the query, and keeps its best terms.
-_OPENING, _REACH, _TERMS = 60, 20, 120
+_OPENING, _REACH, _TERMS = 300, 20, 120
 # No word counts as rarer than this in other documents, so that weights do not grow with the corpus.
 _RAREST = 1 / 2000
 # With this many other documents, their frequencies are half trusted.
@@ -23,7 +23,6 @@ _HALF_TRUSTED = 200
 _PREFIX_LETTERS = 5
 _STEM, _PREFIX, _PAIR = range(3)
 _KIND_WEIGHTS = np.array([1, 1.5, 0.4])
-_BESIDE_QUERY = 2.5
 _FEWEST_SHARERS = 5
 _UNSHARED_WEIGHT = 0.5
 
@@ -92,7 +91,6 @@ def term_vectors(results: Results, specificity: Specificity, prefixes: Array, is
     # What most results say tells less than what sets some apart.
     idf = np.log1p(len(results) / np.maximum(sharers, _FEWEST_SHARERS))
     weights = _weigh(sharers / len(results), outside, specificity.trust) * idf**0.7 * _KIND_WEIGHTS[kinds]
-    weights[(kinds == _PAIR) & (in_query[lasts] | in_query[lasts - 1])] *= _BESIDE_QUERY
     values = (1 + 0.7 * np.log(bags.counts)) * np.where(sharers > 1, weights, _UNSHARED_WEIGHT * weights)[columns]
     kept, offsets = top_per_row(values, bags.offsets, _TERMS)
     return sparse.csr_array((values[kept], columns[kept], offsets), (len(results), len(examples)))

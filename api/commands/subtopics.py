@@ -49,15 +49,15 @@ def _tree(query: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[str]:
     yield f"{query['query']}: {size}{unplaced if rows else ', but no subtopics'}"
     for row in rows:
         bullet = f"  {row['rank']}." if row["level"] == 1 else "     -"
-        yield f"{bullet} {row['label']} ({len(row['document_ids']):,})"
+        yield f"{bullet} {row['label']} ({row['size']:,})"
 
 
 COMMAND = Command(
     name="subtopics",
-    purpose="Find what a query can mean in a collection, and which documents belong to each meaning.",
+    purpose="Outline a collection, or find what a query can mean in it, with the documents of each subtopic.",
     example="keymatch subtopics --query mercury examples/subtopics/documents.jsonl -o out/mercury",
     inputs={
-        "queries": "file with the columns id and query; leave it out with --query",
+        "queries": "file with the columns id and query; leave it out with --query, or for an outline",
         "documents": "file, folder or glob with the columns id and text; with query_id and rank, search results",
     },
     optional_inputs=["queries"],

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.options import Settings, option
 
 NTCIR_RUN = "keymatch-ntcir.txt"
+OUTLINE_ID = "*"  # the `query_id` of an outline
 RETRIEVED = 100
+_PARENTS, _OUTLINE_PARENTS = 5, 10
 # Grouping compares every pair of a query's documents.
 MOST_RESULTS = 2000
 
@@ -15,7 +18,9 @@ MOST_RESULTS = 2000
 class SubtopicSettings(Settings):
     query: str | None = option(None, "one query, in place of QUERIES", metavar="TEXT")
     preset: str | None = option(None, "kle: the KLE system for the NTCIR-11 IMine task", choices=["kle"])
-    first_level: int = option(5, "most first-level subtopics per query", minimum=1)
+    first_level: int | None = option(
+        None, f"most first-level subtopics (default: {_PARENTS} per query, or {_OUTLINE_PARENTS} in an outline)", minimum=1
+    )
     second_level: int = option(10, "most children per first-level subtopic", minimum=1)
     results: int | None = option(
         None,
@@ -26,6 +31,19 @@ class SubtopicSettings(Settings):
     suggestions: str | None = option(None, "suggested queries: query_id, suggestion, rank", metavar="FILE")
     dimensions: str | None = option(None, "query dimensions: query_id, dimension, item", metavar="FILE")
     ntcir: bool = option(False, f"also write the result as an IMine run, OUT/{NTCIR_RUN}")
+
+    def parents(self, is_outline: bool = False) -> int:
+        return self.first_level or (_OUTLINE_PARENTS if is_outline else _PARENTS)
+
+    def is_outline(self, has_queries: bool) -> bool:
+        """Whether there is no query at all. Refuses what cannot be meant."""
+        if has_queries and self.query is not None:
+            raise UsageError("subtopics takes either QUERIES or --query TEXT, not both")
+        is_outline = not has_queries and self.query is None
+        for name in ("preset", "results", "suggestions", "dimensions", "ntcir"):
+            if is_outline and getattr(self, name):
+                raise UsageError(f"--{name} needs a query; without one, subtopics outlines the whole collection")
+        return is_outline
 
 
 def search_results(has_queries: bool) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from keymatch.schemas.tables.columns import column
 
-_QUERY_ID = column("query_id", pa.string(), "The query.")
+_QUERY_ID = column("query_id", pa.string(), "The query; `*` in an outline.")
 
 QUERIES = pa.schema([column("id", pa.string(), "The query's id."), column("query", pa.string(), "Its text.")])
 
@@ -31,9 +31,10 @@ SUBTOPICS = pa.schema(
         column("parent_id", pa.string(), "The parent's `subtopic_id`; null on the first level."),
         column("level", pa.int32(), "1 or 2."),
         column("rank", pa.int32(), "Rank among its siblings, from 1."),
-        column("label", pa.string(), "The subtopic, as a more specific query."),
+        column("label", pa.string(), "A phrase that names it."),
         column("score", pa.float32(), "Its weight; comparable within one query and level."),
-        column("document_ids", pa.list_(pa.string()), "Its documents, in the order of the results."),
+        column("document_ids", pa.list_(pa.string()), "Its documents, by rank; in an outline, the 100,000 most typical."),
+        column("size", pa.int64(), "How many documents it has."),
     ]
 )
 
@@ -41,8 +42,9 @@ RESULTS = pa.schema(
     [
         _QUERY_ID,
         column("document_id", pa.string(), "A document that the query's subtopics were mined from."),
-        column("rank", pa.int32(), "Rank among the query's documents, from 1."),
+        column("rank", pa.int32(), "Rank among the query's documents, from 1; null in an outline."),
         column("subtopic_id", pa.string(), "The best first-level subtopic that holds it; null if none does."),
+        column("child_id", pa.string(), "The best of that subtopic's children that holds it; null if none does."),
     ]
 )
 
