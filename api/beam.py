@@ -112,11 +112,13 @@ class Summarize(_Job):
 
 
 class Subtopics(_Job):
-    """A Corpus → the results of `subtopics`, for the settings' one query or for the file `queries`."""
+    """A Corpus → the results of `subtopics`, for the settings' one query or the file `queries`; else its outline."""
 
-    def __init__(self, workspace: Workspace, settings: SubtopicSettings, queries: str | None = None) -> None:
-        if (queries is None) == (settings.query is None):
-            raise UsageError("Subtopics needs either queries, or settings with a query")
+    def __init__(
+        self, workspace: Workspace, settings: SubtopicSettings | None = None, queries: str | None = None
+    ) -> None:
+        settings = settings or SubtopicSettings()
+        settings.is_outline(queries is not None)
         super().__init__(mine_corpus, queries, settings, workspace)
 
 

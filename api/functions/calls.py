@@ -135,8 +135,11 @@ class Call:
         return self.collection("documents")
 
     def queries(self) -> str | None:
-        """One query becomes a setting. In a list, each query is its own id."""
-        value = self._given["queries"]
+        """One query becomes a setting. In a list, each query is its own id. A lone input is the documents."""
+        if "documents" not in self._given:
+            self._given["documents"] = self._given.pop("queries", None)
+        if (value := self._given.get("queries")) is None:
+            return None
         if isinstance(value, str):
             refuse_if_path("queries", value, is_query=True)
             self._given["query"] = value

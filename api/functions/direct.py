@@ -76,6 +76,13 @@ def subtopics_of(corpus: SmallCorpus, resources: Mapping[str, pa.Table], setting
     return _tables("subtopics", corpus, [Output.of(tables | {"rejects": rejects}, counts)])
 
 
+def outline_of(corpus: SmallCorpus, settings: SubtopicSettings) -> Tables:
+    from keymatch.pipelines.outline import outline_batches
+
+    results = InMemory[Staged]([]).union(*outline_batches(InMemory(corpus.batches), corpus.statistics, settings)).items
+    return _tables("subtopics", corpus, [result.output for result in results])
+
+
 def _tables(job: str, corpus: SmallCorpus, outputs: list[Output], terms: Callable[[], Terms] | None = None) -> Tables:
     """`terms` are those of `document_frequencies`, which is then counted only if it is asked for."""
     parts, counts, facts = defaultdict(list), dict[str, int](), dict[str, Any]()

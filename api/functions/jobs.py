@@ -147,13 +147,15 @@ def subtopics(call: "Call") -> Tables:
     """Finds what each query can mean in a collection, and returns the table `subtopics`.
 
     `queries` is one query, a list of them, a dict from id to query, a table or frame, or a `pathlib.Path`.
-    `documents` is as for `match`.
+    `documents` is as for `match`. `subtopics(documents)` gives the outline of the whole collection.
     """
-    from keymatch.functions.direct import subtopics_of
+    from keymatch.functions.direct import outline_of, subtopics_of
 
     queries, settings = call.queries(), call.settings(SubtopicSettings)
     documents = call.collection("documents", **search_results(has_queries=queries is not None))
     if small := call.small_corpus():
+        if settings.is_outline(queries is not None):
+            return outline_of(small, settings)
         return subtopics_of(small, call.side_tables(), settings)
     return call.run("subtopics", queries, documents, call.reading, settings)
 

@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 def in_order(table: pa.Table, document_ids: pa.Array | pa.ChunkedArray | None) -> pa.Table:
     """That of the documents in memory, or else of the ids."""
     key = table.column_names[0]
+    if key == "query_id" and "rank" in table.column_names and table["rank"].null_count:  # an outline's results
+        key = "document_id"
     if key == "source":
         return table.sort_by([(key, "ascending"), ("position", "ascending")])
     if key in ("document_id", "query_id"):

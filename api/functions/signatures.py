@@ -89,8 +89,8 @@ class Summarize(_Common, ScoreSettings, SummarySettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Subtopics(_Common, SubtopicSettings):
-    queries: Rows = dataclasses.field(kw_only=False)
-    documents: Rows = dataclasses.field(kw_only=False)
+    queries: Rows | None = dataclasses.field(default=None, kw_only=False)
+    documents: Rows | None = dataclasses.field(default=None, kw_only=False)
     query: None = dataclasses.field(default=None, init=False)
     suggestions: Rows | None = None
     dimensions: Rows | None = None

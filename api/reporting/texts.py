@@ -103,7 +103,7 @@ def subtopics(subject: Subject) -> Row:
         return [
             {
                 "label": row["label"],
-                "size": len(row["document_ids"]),
+                "size": row.get("size", len(row["document_ids"])),  # Older results lack the column.
                 "documents": [
                     [name, snippets.get((row["query_id"], name)) or snippets.get((None, name), "")]
                     for name in row["document_ids"][:_DOCUMENTS_PER_SUBTOPIC]
