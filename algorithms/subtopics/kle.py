@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from keymatch.algorithms.subtopics.patterns import POSTER, Sides, commonest, find_matches, merge_variants, symbols_of
+from keymatch.algorithms.subtopics.patterns import Sides, commonest, find_matches, merge_variants, symbols_of
 from keymatch.algorithms.subtopics.ranking import Resources, combine, rank_subtopics, resource_subtopics
 from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, Subtopic
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 
 
 def mine_kle(results: Results, resources: Resources, settings: SubtopicSettings) -> list[Subtopic]:
-    matches = list(find_matches(results, symbols_of(results), POSTER))
+    matches = list(find_matches(results, symbols_of(results)))
     mined = rank_subtopics(merge_variants(matches))
     known = Keywords().union(*(subtopic.keywords for subtopic in mined))
     second = combine(mined, resource_subtopics(results, resources, known))

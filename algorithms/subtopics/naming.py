@@ -12,6 +12,10 @@ from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, 
 _LEAST_WEIGHT, _LEAST_WEIGHT_ALONE = 1.3, 2.2
 # In a larger group, a child has two documents, or three if it is a lone word.
 _SMALL_GROUP = 8
+# A name must cover its group, so its form and specificity count for less than a child's.
+_PLAINNESS = 0.15
+# A word gives way to a phrase that has this share of its documents.
+_USUAL = 0.3
 _CANDIDATES_PER_CHILD = 4
 # What a document still counts for, once a better child has it.
 _COVERED = 0.5
@@ -46,25 +50,33 @@ class Namer:
     def _unused(self, merits: Array) -> Iterator[tuple[int, Keywords]]:
         usable = np.flatnonzero(merits)
         for phrase in usable[np.argsort(-merits[usable].round(9), kind="stable")]:
-            if (keywords := self._phrases.keywords(phrase)) not in self.used:
+            if (keywords := self._phrases.keywords(phrase)) not in self.used and not self._phrases.echoes(phrase):
                 yield phrase, keywords
 
     def name(self, is_member: Array) -> Subtopic | None:
-        """The group under its best phrase. That should cover it, if only with its words."""
+        """The group under its best phrase. That should cover it, if only with its words, and little else."""
         phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
         holders = self._results.counts_in(is_member)[phrases.terms]
         covered = np.where(phrases.is_word, holders, len(is_member)).min(axis=1, initial=len(is_member))
-        for phrase, keywords in self._unused(merits * covered / np.sqrt(inside.clip(1))):
-            self.used.add(keywords)
-            return Subtopic(phrases.label(phrase, is_member), keywords, Documents(np.flatnonzero(is_member).tolist()))
-        return None
+        fits = merits * covered * np.sqrt(inside / self._totals) / self._merits**_PLAINNESS
+        if not (best := next(self._unused(fits), None)):
+            return None
+        if phrases.is_one_word[best[0]]:  # "sense" becomes "word sense disambiguation"
+            is_usual = (phrases.terms == phrases.terms[best[0], 0]).any(axis=1) & ~phrases.is_one_word
+            is_usual &= (inside >= _USUAL * inside[best[0]]) & (merits >= _USUAL * merits[best[0]])
+            best = next(self._unused(merits * is_usual), best)
+        self.used.add(best[1])
+        return Subtopic(phrases.label(best[0], is_member), best[1], Documents(np.flatnonzero(is_member).tolist()))
 
     def children(self, name: Subtopic, is_member: Array, limit: int) -> list[Subtopic]:
         """The group's other typical phrases, each with the members that use it. Those that reach new members lead."""
         phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
+        is_attested = inside >= 2
         if np.count_nonzero(is_member) > _SMALL_GROUP:
-            merits *= inside >= 2 + phrases.is_one_word
-        merits *= self._is_specific & ((inside > 1) | (phrases.has_query & (self._sizes <= 2)))
+            is_attested &= inside >= 2 + phrases.is_one_word
+        else:
+            is_attested |= phrases.has_query & (self._sizes <= 2)
+        merits *= is_attested & self._is_specific
         merits *= merits >= _WEAKEST * merits.max(initial=0)
         pool: dict[Keywords, tuple[int, Documents]] = {}
         for phrase, keywords in self._unused(merits):

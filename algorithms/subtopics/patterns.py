@@ -14,7 +14,6 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -33,22 +32,8 @@ _LINKS = {"en": "of in on for", "ja": "の", "zh": "的"}
 _ADDRESS_PARTS = "http https www com org html"
 # A token's symbol: noun, adjective, link, word of the query, or other.
 _NOUN, _ADJECTIVE, _LINK, _QUERY, _OTHER = b"NALQx"
-
-
-@dataclass(frozen=True)
-class Grammar:
-    """What may stand beside the query. Both expressions read outwards from it."""
-
-    before: re.Pattern[bytes]
-    after: re.Pattern[bytes]
-    # Whether a match may be cut out of a compound: "failure rate" out of "renal failure rate" for "heart failure", or
-    # "Beck Depression" out of "Beck Depression Inventory".
-    within_compounds: bool
-
-
-POSTER = Grammar(re.compile(b"[ALx]?N{1,4}A?"), re.compile(b"[ALx]?A?N{1,4}"), within_compounds=True)
-# Only prepositions link, so that no label is a piece of a clause; an adjective alone may modify the query.
-PHRASES = Grammar(re.compile(b"L?N{1,3}+(?!N)A?|A"), re.compile(b"L?A?N{1,3}+(?!N)"), within_compounds=False)
+# What may stand beside the query. Both expressions read outwards from it.
+_BEFORE, _AFTER = re.compile(b"[ALx]?N{1,4}A?"), re.compile(b"[ALx]?A?N{1,4}")
 
 
 class Match(NamedTuple):
@@ -92,7 +77,7 @@ def symbols_of(results: Results) -> Array:
     return np.select(cases, [_LINK, _QUERY, _NOUN, _ADJECTIVE], _OTHER).astype(np.uint8)
 
 
-def _cores(results: Results, symbols: Array, grammar: Grammar) -> Iterator[tuple[int, Array, Array]]:
+def _cores(results: Results, symbols: Array) -> Iterator[tuple[int, Array, Array]]:
     """Each pattern's number, and the first and last tokens of what stands for the query in it."""
     size = len(results.query.keys)
     whole = results.find(results.query.keys)
@@ -115,18 +100,13 @@ def _cores(results: Results, symbols: Array, grammar: Grammar) -> Iterator[tuple
         taken[ranges(firsts, np.full(len(firsts), width))] = True
         yield 2, firsts, firsts + width - 1
 
-    modifies = ((symbols == _NOUN) | (symbols == _ADJECTIVE)) & (not grammar.within_compounds)
-    has_modifier = np.roll(modifies, 1) & ~results.breaks
-    has_head = np.roll(modifies & ~results.breaks, -1)
     firsts = free(right)
-    firsts = firsts[~has_modifier[firsts]]
     yield 3, firsts, firsts + len(right) - 1
     lasts = free(left) + len(left) - 1
-    lasts = lasts[~has_head[lasts]]
     yield 4, lasts - len(left) + 1, lasts
 
 
-def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator[Match]:
+def find_matches(results: Results, symbols: Array) -> Iterator[Match]:
     """A core with words on both sides also gives each side alone."""
     if not results.query.keys:
         return
@@ -140,12 +120,12 @@ def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator
     def keywords(start: int, end: int) -> Keywords:
         return frozenset([keys[token] for token in range(start, end) if forwards[token] in b"NA"])
 
-    for pattern, firsts, lasts in _cores(results, symbols, grammar):
+    for pattern, firsts, lasts in _cores(results, symbols):
         floors, ceilings = edges[np.searchsorted(edges, firsts, "right") - 1], edges[np.searchsorted(edges, lasts + 1)]
         cores = np.column_stack([results.documents[firsts], floors, firsts, lasts + 1, ceilings]).tolist()
         for document, floor, first, end, ceiling in cores:
-            before = pattern != 3 and grammar.before.match(backwards, size - first, size - floor)
-            after = pattern != 4 and grammar.after.match(forwards, end, ceiling)
+            before = pattern != 3 and _BEFORE.match(backwards, size - first, size - floor)
+            after = pattern != 4 and _AFTER.match(forwards, end, ceiling)
             if not before and not after:
                 continue
             written = results.text(starts[first], ends[end - 1])
@@ -159,8 +139,7 @@ def find_matches(results: Results, symbols: Array, grammar: Grammar) -> Iterator
                     keywords(size - before.end(), first),
                 )
                 is_linked = forwards[first - 1] == _LINK
-                if grammar.within_compounds or end == ceiling or forwards[end] != _NOUN:
-                    yield Match(pattern, document, head + core, left, nothing, is_linked)
+                yield Match(pattern, document, head + core, left, nothing, is_linked)
                 if after:
                     yield Match(pattern, document, head + core + tail, left, right, is_linked)
 

@@ -1,11 +1,13 @@
 """The noun phrases that some documents use, as they wrote them: all that may become a label."""
 
+import os
+
 import numpy as np
 from scipy import sparse
 
 from keymatch.algorithms.arrays import Array, offsets_of, ranges
 from keymatch.algorithms.subtopics.patterns import commonest
-from keymatch.algorithms.subtopics.results import Keywords, Results, number_keys
+from keymatch.algorithms.subtopics.results import FEW_RESULTS, Keywords, Results, number_keys
 from keymatch.algorithms.subtopics.roles import Role
 
 _LONGEST, _MOST_KEYWORDS = 6, 4
@@ -53,8 +55,9 @@ class Phrases:
         shape = len(examples), len(results)
         uses = sparse.csr_array((np.ones(len(numbers)), (numbers, results.documents[firsts])), shape)
         has_query = np.searchsorted(queries, firsts[examples]) < np.searchsorted(queries + size, ends[examples], "right")
-        # What only one document says is mostly a slip of the tagger, unless it is about the query.
-        shared = np.flatnonzero((np.diff(uses.indptr) > 1) | has_query | (len(results) <= _FEW_DOCUMENTS))
+        # What only one of many documents says is often a slip of the tagger, unless it is a kind of the query.
+        is_kind = np.isin(ends[examples], queries + size) | (has_query & (len(results) <= FEW_RESULTS))
+        shared = np.flatnonzero((np.diff(uses.indptr) > 1) | is_kind | (len(results) <= _FEW_DOCUMENTS))
 
         def share(is_so: Array) -> Array:
             return np.bincount(numbers, is_so)[shared] / occurrences[shared]
@@ -100,6 +103,17 @@ class Phrases:
 
     def all_keywords(self) -> Keywords:
         return Keywords(self._keywords[self._keywords > 0].tolist())
+
+    def echoes(self, phrase: int) -> bool:
+        """Whether it is only another form of a word of the query, as "parser" is of "parsing"."""
+        if not self.is_one_word[phrase]:
+            return False
+        results, token = self._results, self._firsts[self._bounds[phrase, 0]]
+        word = results.text(results.starts[token], results.ends[token]).casefold()
+        return any(
+            len(os.path.commonprefix([word, own])) >= max(4, max(len(word), len(own)) - 3)
+            for own in results.query.text.casefold().split()
+        )
 
     def label(self, phrase: int, is_member: Array) -> str:
         """Its commonest spelling in some documents."""

@@ -13,6 +13,9 @@ from keymatch.algorithms.text.lexicon import STOP
 from keymatch.algorithms.text.terms import Bags, Terms, count_terms
 from keymatch.algorithms.text.tokens import Tokens
 
+# Among more results, what only one document has is an outlier.
+FEW_RESULTS = 20
+
 # Documents are numbered by rank, from 0. A keyword is the key of a stem.
 Documents = frozenset[int]
 Keywords = frozenset[int]

@@ -10,19 +10,24 @@ from scipy.spatial.distance import squareform
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.subtopics.communities import move_nodes
+from keymatch.algorithms.subtopics.results import Results
 
 _ISOLATION = 0.3  # A document with much less than this share of the usual cosines has no real neighbours.
 _ALIKE = 0.2  # Chance never explains more than this cosine, or copies of one text would not join.
-_ATTACHMENT = 1.0  # The share of the mean cosine at which a document outside the chosen groups joins the nearest.
+_DEGREE_SHARE = 0.3
+_WITH_QUERY = 0.8
+# A group with more than this share of the documents shows that the query is broad. Long documents join more easily.
+_LARGEST_SENSE, _LARGEST_OF_LONG, _LONGEST_SNIPPET = 0.87, 0.5, 100
+_WITHOUT_BACKGROUND = 1.5  # Common words then make all cosines higher.
 
 
 @dataclass(frozen=True)
 class Grouping:
     """The parameters that benchmarks/subtopics_accuracy.py chooses."""
 
-    # Documents join if their cosine exceeds this multiple of the mean, plus that of what their other cosines predict.
-    threshold: float = 1.0
-    degree_share: float = 0.3
+    # The cosine that joins the documents of a sense; and for a facet, that cosine as a multiple of the mean.
+    sense_threshold: float = 0.013
+    facet_threshold: float = 1.0
     # The power to which the likeness of a term's documents enters its weight.
     cohesion: float = 0.5
     # The share of a document's similarities that it takes over from its neighbours.
@@ -85,20 +90,43 @@ def _add_products(left: Array, right: Array, product: Array) -> None:
                     product[row, column] += factor * right[inner, column]
 
 
-def group_documents(cosines: Array, grouping: Grouping) -> Array:
-    """Each document's group, by average linkage and then single moves. Only what exceeds chance counts.
+def find_groups(results: Results, cosines: Array, trust: float, grouping: Grouping) -> Array:
+    """Each document's group: a sense of the query if it has several, or else a facet of its one broad subject.
 
-    So the documents of a broad query, which are all alike, still fall into facets.
+    Senses share next to nothing, so a low threshold parts them and keeps each whole. Documents that lack the query's
+    words were chosen for their subject, and show no senses.
     """
     if not cosines.any():
         return np.arange(len(cosines))
-    degrees, mean = cosines.sum(axis=1), cosines.mean()
-    shares = np.array([grouping.threshold, grouping.degree_share]) * min(mean, _ALIKE)
-    masses = np.column_stack([np.ones(len(degrees)), degrees / degrees.mean()]) * np.sqrt(shares)
+    facet_threshold = _facet_threshold(cosines, grouping)
+    if results.query.keywords and len(results.holding(results.query.keywords)) >= _WITH_QUERY * len(results):
+        threshold = grouping.sense_threshold * (trust + (1 - trust) * _WITHOUT_BACKGROUND)
+        senses = _group(cosines, min(threshold, facet_threshold))
+        is_long = np.median(np.diff(results.offsets)) > _LONGEST_SNIPPET
+        if np.bincount(senses).max() <= (_LARGEST_OF_LONG if is_long else _LARGEST_SENSE) * len(results):
+            return senses
+    return _group(cosines, facet_threshold)
+
+
+def _facet_threshold(cosines: Array, grouping: Grouping) -> float:
+    return grouping.facet_threshold * min(float(cosines.mean()), _ALIKE)
+
+
+def _masses(cosines: Array, threshold: float) -> Array:
+    """Two documents belong together if their cosine exceeds the dot product of their rows.
+
+    That is the threshold, and more for documents that are like many others, as in modularity.
+    """
+    degrees = cosines.mean(axis=1) / max(cosines.mean(), 1e-12)
+    return np.column_stack([np.ones(len(cosines)), degrees * np.sqrt(_DEGREE_SHARE)]) * np.sqrt(threshold)
+
+
+def _group(cosines: Array, threshold: float) -> Array:
+    """Average linkage, and then single moves."""
+    masses = _masses(cosines, threshold)
     excess = squareform(cosines - _sparse_product(masses, masses.T), checks=False)
     top = max(excess.max(), 0)
-    groups = fcluster(linkage(top - excess, "average"), top, "distance")
-    return move_nodes(sparse.csr_array(cosines), masses, groups)
+    return move_nodes(sparse.csr_array(cosines), masses, fcluster(linkage(top - excess, "average"), top, "distance"))
 
 
 def rank_groups(cosines: Array, groups: Array, grouping: Grouping) -> list[tuple[int, float]]:
@@ -118,9 +146,11 @@ def rank_groups(cosines: Array, groups: Array, grouping: Grouping) -> list[tuple
     return ranked
 
 
-def attach_rest(cosines: Array, groups: Array, chosen: list[int]) -> Array:
-    """Each document's place in `chosen`: that of its group, or else of a chosen one that is like it, or else -1."""
+def attach_rest(cosines: Array, groups: Array, chosen: list[int], grouping: Grouping) -> Array:
+    """Each document's place in `chosen`: that of its group, or of one that is more like it than chance, or -1."""
     members = (groups == np.array(chosen)[:, None]).astype(np.float64)
-    means = _sparse_product(members, cosines) / members.sum(axis=1, keepdims=True)
-    nearest = np.where(means.max(axis=0) > _ATTACHMENT * cosines.mean(), means.argmax(axis=0), -1)
+    masses = _masses(cosines, _facet_threshold(cosines, grouping))
+    excess = _sparse_product(members, cosines) - _sparse_product(_sparse_product(members, masses), masses.T)
+    excess /= members.sum(axis=1, keepdims=True)
+    nearest = np.where(excess.max(axis=0) > 0, excess.argmax(axis=0), -1)
     return np.where(members.any(axis=0), members.argmax(axis=0), nearest)

@@ -9,16 +9,14 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.subtopics.naming import Namer
 from keymatch.algorithms.subtopics.phrases import Phrases
 from keymatch.algorithms.subtopics.ranking import Resources, combine, resource_subtopics
-from keymatch.algorithms.subtopics.results import Documents, Results, Subtopic
+from keymatch.algorithms.subtopics.results import FEW_RESULTS, Documents, Results, Subtopic
 from keymatch.algorithms.subtopics.roles import roles_of
-from keymatch.algorithms.subtopics.senses import Grouping, attach_rest, group_documents, rank_groups, similarities
+from keymatch.algorithms.subtopics.senses import Grouping, attach_rest, find_groups, rank_groups, similarities
 from keymatch.algorithms.subtopics.vectors import Specificity, in_focus, prefix_keys, term_vectors
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 
-# Among more results, a document that is like no other is an outlier rather than a sense.
-_FEW_RESULTS = 20
 
 
 @dataclass(frozen=True)
@@ -38,28 +36,32 @@ def mine_tree(
     results: Results, background: Background, resources: Resources, settings: SubtopicSettings, grouping: Grouping
 ) -> list[Subtopic]:
     specificity, is_read = Specificity.of(results, background.frequencies), in_focus(results)
-    cosines = similarities(term_vectors(results, specificity, background.prefixes, is_read), grouping)
-    groups = group_documents(cosines, grouping)
-    phrases = Phrases(results, background.roles[results.places], is_read)
-    namer, names = Namer(results, phrases, specificity.weights, specificity.trust), {}
+    roles = background.roles[results.places]
+    cosines = similarities(term_vectors(results, specificity, background.prefixes, roles, is_read), grouping)
+    groups = find_groups(results, cosines, specificity.trust, grouping)
+    phrases = Phrases(results, roles, is_read)
+    namer, scores = Namer(results, phrases, specificity.weights, specificity.trust), {}
     for group, score in rank_groups(cosines, groups, grouping):
         is_member = groups == group
-        if (len(results) <= _FEW_RESULTS or np.count_nonzero(is_member) > 1) and (name := namer.name(is_member)):
-            names[group] = name._replace(score=score)
-            if len(names) == settings.parents():
+        if (len(results) <= FEW_RESULTS or np.count_nonzero(is_member) > 1) and namer.name(is_member):
+            scores[group] = score
+            if len(scores) == settings.parents():
                 break
-    if not names:
+    if not scores:
         return []
-    homes = attach_rest(cosines, groups, list(names))
-    offered = resource_subtopics(results, resources, phrases.all_keywords())
-    tree = []
-    for place, name in enumerate(names.values()):
-        mined = namer.children(name, homes == place, settings.second_level)
-        own = [one for one in _offered_to(place, offered, homes) if one.keywords not in namer.used]
-        children = combine(mined, own)[: settings.second_level]
-        namer.used.update(child.keywords for child in children)
-        scaled = tuple(child._replace(score=child.score * name.score) for child in children)
-        tree.append(name._replace(documents=Documents(np.flatnonzero(homes == place).tolist()), children=scaled))
+    # The groups that can be named take in the rest, and are then named as they finally are.
+    homes = attach_rest(cosines, groups, list(scores), grouping)
+    namer.used.clear()
+    names = [namer.name(homes == place) for place in range(len(scores))]
+    offered, tree = resource_subtopics(results, resources, phrases.all_keywords()), []
+    for place, (name, score) in enumerate(zip(names, scores.values(), strict=True)):
+        if name:
+            mined = namer.children(name, homes == place, settings.second_level)
+            own = [one for one in _offered_to(place, offered, homes) if one.keywords not in namer.used]
+            children = combine(mined, own)[: settings.second_level]
+            namer.used.update(child.keywords for child in children)
+            scaled = tuple(child._replace(score=child.score * score) for child in children)
+            tree.append(name._replace(score=score, children=scaled))
     return tree
 
 

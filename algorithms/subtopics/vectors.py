@@ -17,8 +17,11 @@ from keymatch.algorithms.top_k import top_per_row
 _OPENING, _REACH, _TERMS = 300, 20, 120
 # No word counts as rarer than this in other documents, so that weights do not grow with the corpus.
 _RAREST = 1 / 2000
+_UNSEEN = 2  # documents added to each count, since a few others may lack a word by chance
 # With this many other documents, their frequencies are half trusted.
 _HALF_TRUSTED = 200
+# An occurrence counts more beside the query, as in "dependency parsing", and less outside noun phrases.
+_BESIDE_QUERY, _OUTSIDE_PHRASES = 3, 0.4
 # A stem's first letters join what a stemmer leaves apart: "banka", "bankası" and "bankacılık".
 _PREFIX_LETTERS = 5
 _STEM, _PREFIX, _PAIR = range(3)
@@ -33,6 +36,7 @@ class Specificity:
 
     weights: Array
     outside: Array  # the share of other documents that hold the term
+    rarest: float
     trust: float  # from 0, for a corpus that holds nothing else, towards 1
 
     @classmethod
@@ -40,13 +44,14 @@ class Specificity:
         inside = results.document_counts
         others = max(frequencies.documents - len(results), 0)
         outside = np.maximum(frequencies.document_frequencies(results.stems) - inside, 0) / max(others, 1)
+        rarest = _RAREST + _UNSEEN / max(others, 1)
         trust = others / (others + _HALF_TRUSTED)
-        return cls(_weigh(inside / len(results), outside, trust), outside, trust)
+        return cls(_weigh(inside / len(results), outside + rarest, trust), outside, rarest, trust)
 
 
 def _weigh(inside: Array, outside: Array, trust: float) -> Array:
     """log(1 + share of results that hold a term / share of other documents that do), as far as it is trusted."""
-    return 1 - trust + trust * np.log1p(inside / (outside + _RAREST))
+    return 1 - trust + trust * np.log1p(inside / outside)
 
 
 def prefix_keys(tokens: Tokens) -> Array:
@@ -64,7 +69,7 @@ def in_focus(results: Results) -> Array:
     return near | (places - starts < _OPENING)
 
 
-def term_vectors(results: Results, specificity: Specificity, prefixes: Array, is_read: Array) -> sparse.csr_array:
+def term_vectors(results: Results, specificity: Specificity, prefixes: Array, roles: Array, is_read: Array) -> sparse.csr_array:
     """A row for each document, over stems, their prefixes and pairs of neighbours, in the tokens that are read."""
     terms, in_query, is_word = results.terms, results.in_query, is_read & ~results.is_stop
     prefixes = prefixes[results.words]
@@ -90,7 +95,10 @@ def term_vectors(results: Results, specificity: Specificity, prefixes: Array, is
     )
     # What most results say tells less than what sets some apart.
     idf = np.log1p(len(results) / np.maximum(sharers, _FEWEST_SHARERS))
-    weights = _weigh(sharers / len(results), outside, specificity.trust) * idf**0.7 * _KIND_WEIGHTS[kinds]
-    values = (1 + 0.7 * np.log(bags.counts)) * np.where(sharers > 1, weights, _UNSHARED_WEIGHT * weights)[columns]
+    weights = _weigh(sharers / len(results), outside + specificity.rarest, specificity.trust) * idf**0.7 * _KIND_WEIGHTS[kinds]
+    is_query = in_query & ~results.is_stop
+    is_beside = (np.roll(is_query, 1) & ~results.breaks) | np.roll(is_query & ~results.breaks, -1)
+    counts = np.bincount(bags.entry_of, np.where(roles > 0, np.where(is_beside, _BESIDE_QUERY, 1), _OUTSIDE_PHRASES)[tokens])
+    values = np.minimum(counts, 1 + 0.7 * np.log(counts.clip(1))) * np.where(sharers > 1, weights, _UNSHARED_WEIGHT * weights)[columns]
     kept, offsets = top_per_row(values, bags.offsets, _TERMS)
     return sparse.csr_array((values[kept], columns[kept], offsets), (len(results), len(examples)))
