@@ -35,7 +35,7 @@ class Namer:
         self._sizes = phrases.is_word.sum(axis=1)
         specific = (weights[phrases.terms] * phrases.is_word).sum(axis=1) / self._sizes
         least = np.where(phrases.is_one_word, _LEAST_WEIGHT_ALONE, _LEAST_WEIGHT)
-        self._is_specific = specific >= 1 + trust * (least - 1) - 1e-9
+        self._specificity = np.minimum(specific / (1 + trust * (least - 1)), 1).round(9)  # 1 if it is enough
         self._holders, self._repeats = phrases.uses.sign(), phrases.uses.minimum(4).sqrt()
         self._totals = np.diff(phrases.uses.indptr)
         self._merits = phrases.forms * specific
@@ -58,7 +58,8 @@ class Namer:
         phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
         holders = self._results.counts_in(is_member)[phrases.terms]
         covered = np.where(phrases.is_word, holders, len(is_member)).min(axis=1, initial=len(is_member))
-        fits = merits * covered * np.sqrt(inside / self._totals) / self._merits**_PLAINNESS
+        fits = merits * covered * np.sqrt(inside / self._totals) * self._specificity**2 / self._merits**_PLAINNESS
+        fits *= np.where(phrases.is_one_word, 1 / np.sqrt(phrases.forms), 1)  # "cancer" is mostly part of a phrase
         if not (best := next(self._unused(fits), None)):
             return None
         if phrases.is_one_word[best[0]]:  # "sense" becomes "word sense disambiguation"
@@ -76,7 +77,7 @@ class Namer:
             is_attested &= inside >= 2 + phrases.is_one_word
         else:
             is_attested |= phrases.has_query & (self._sizes <= 2)
-        merits *= is_attested & self._is_specific
+        merits *= is_attested & (self._specificity == 1)
         merits *= merits >= _WEAKEST * merits.max(initial=0)
         pool: dict[Keywords, tuple[int, Documents]] = {}
         for phrase, keywords in self._unused(merits):

@@ -101,7 +101,7 @@ def _namer_of(sample: Tokens) -> Namer:
     tags = tag_tokens(sample)
     results = Results(Wording("", (), Keywords()), "", sample, tags, np.arange(len(sample)))
     phrases = Phrases(results, roles_of(sample, tags), in_focus(results))
-    return Namer(results, phrases, np.log1p(len(sample) / results.document_counts), trust=0)
+    return Namer(results, phrases, np.log1p(len(sample) / results.document_counts), trust=1)
 
 
 def _unit(vectors: sparse.csr_array) -> sparse.csr_array:

@@ -13,6 +13,8 @@ from keymatch.algorithms.text.lexicon import STOP
 from keymatch.algorithms.text.terms import Bags, Terms, count_terms
 from keymatch.algorithms.text.tokens import Tokens
 
+_LONGEST_SNIPPET = 60
+_MOST = 0.8
 # Among more results, what only one document has is an outlier.
 FEW_RESULTS = 20
 
@@ -66,6 +68,7 @@ class Results:
         self.places, self.words = own, (words := tokens.words[own])  # in the batch, and in its vocabulary
         self.query, self.size, self.language = query, len(rows), language
         self.offsets = offsets_of(lengths)
+        self.are_long = bool(2 * np.count_nonzero(lengths > _LONGEST_SNIPPET) > len(rows))
         self.documents = owners(self.offsets)
         self.keys, self.tags, self.breaks = tokens.vocabulary.stem_keys[words], tags[own], tokens.breaks[own]
         self.starts, self.ends, self._data = tokens.starts[own], tokens.ends[own], tokens.texts.data
@@ -78,6 +81,8 @@ class Results:
         self._posting_terms, self._posting_documents = self.terms[bags.firsts], owners(bags.offsets)
         self.document_counts = np.bincount(self._posting_terms)
         self._postings: dict[int, Documents] = {}
+        # Documents that lack the query's words were chosen for their subject, and cannot show senses of the words.
+        self.hold_query = bool(query.keywords) and len(self.holding(query.keywords)) >= _MOST * self.size
 
     def __len__(self) -> int:
         return self.size

@@ -14,10 +14,9 @@ from keymatch.algorithms.subtopics.results import Results
 
 _ISOLATION = 0.3  # A document with much less than this share of the usual cosines has no real neighbours.
 _ALIKE = 0.2  # Chance never explains more than this cosine, or copies of one text would not join.
-_DEGREE_SHARE = 0.3
-_WITH_QUERY = 0.8
+_FACET_DEGREES = 0.3
 # A group with more than this share of the documents shows that the query is broad. Long documents join more easily.
-_LARGEST_SENSE, _LARGEST_OF_LONG, _LONGEST_SNIPPET = 0.87, 0.5, 100
+_LARGEST_SENSE, _LARGEST_OF_LONG = 0.87, 0.5
 _WITHOUT_BACKGROUND = 1.5  # Common words then make all cosines higher.
 
 
@@ -26,12 +25,12 @@ class Grouping:
     """The parameters that benchmarks/subtopics_accuracy.py chooses."""
 
     # The cosine that joins the documents of a sense; and for a facet, that cosine as a multiple of the mean.
-    sense_threshold: float = 0.013
+    sense_threshold: float = 0.007
     facet_threshold: float = 1.0
     # The power to which the likeness of a term's documents enters its weight.
-    cohesion: float = 0.5
+    cohesion: float = 0.35
     # The share of a document's similarities that it takes over from its neighbours.
-    smoothing: float = 0.3
+    smoothing: float = 0.4
     # How steeply a group's rank falls with its likeness to a better group.
     diversity: float = 4.0
 
@@ -93,37 +92,33 @@ def _add_products(left: Array, right: Array, product: Array) -> None:
 def find_groups(results: Results, cosines: Array, trust: float, grouping: Grouping) -> Array:
     """Each document's group: a sense of the query if it has several, or else a facet of its one broad subject.
 
-    Senses share next to nothing, so a low threshold parts them and keeps each whole. Documents that lack the query's
-    words were chosen for their subject, and show no senses.
+    Senses share next to nothing, so a low threshold parts them and keeps each whole.
     """
     if not cosines.any():
         return np.arange(len(cosines))
-    facet_threshold = _facet_threshold(cosines, grouping)
-    if results.query.keywords and len(results.holding(results.query.keywords)) >= _WITH_QUERY * len(results):
+    if results.hold_query:
         threshold = grouping.sense_threshold * (trust + (1 - trust) * _WITHOUT_BACKGROUND)
-        senses = _group(cosines, min(threshold, facet_threshold))
-        is_long = np.median(np.diff(results.offsets)) > _LONGEST_SNIPPET
-        if np.bincount(senses).max() <= (_LARGEST_OF_LONG if is_long else _LARGEST_SENSE) * len(results):
+        senses = _group(cosines, _masses(cosines, min(threshold, cosines.mean() / 2), 1))
+        if np.bincount(senses).max() <= (_LARGEST_OF_LONG if results.are_long else _LARGEST_SENSE) * len(results):
             return senses
-    return _group(cosines, facet_threshold)
+    return _group(cosines, _facet_masses(cosines, grouping))
 
 
-def _facet_threshold(cosines: Array, grouping: Grouping) -> float:
-    return grouping.facet_threshold * min(float(cosines.mean()), _ALIKE)
+def _facet_masses(cosines: Array, grouping: Grouping) -> Array:
+    return _masses(cosines, grouping.facet_threshold * min(cosines.mean(), _ALIKE), _FACET_DEGREES)
 
 
-def _masses(cosines: Array, threshold: float) -> Array:
+def _masses(cosines: Array, threshold: float, degree_share: float) -> Array:
     """Two documents belong together if their cosine exceeds the dot product of their rows.
 
-    That is the threshold, and more for documents that are like many others, as in modularity.
+    That is the threshold, plus a share of it that grows with both documents' other cosines, as in modularity.
     """
     degrees = cosines.mean(axis=1) / max(cosines.mean(), 1e-12)
-    return np.column_stack([np.ones(len(cosines)), degrees * np.sqrt(_DEGREE_SHARE)]) * np.sqrt(threshold)
+    return np.column_stack([np.ones(len(cosines)), degrees * np.sqrt(degree_share)]) * np.sqrt(threshold)
 
 
-def _group(cosines: Array, threshold: float) -> Array:
+def _group(cosines: Array, masses: Array) -> Array:
     """Average linkage, and then single moves."""
-    masses = _masses(cosines, threshold)
     excess = squareform(cosines - _sparse_product(masses, masses.T), checks=False)
     top = max(excess.max(), 0)
     return move_nodes(sparse.csr_array(cosines), masses, fcluster(linkage(top - excess, "average"), top, "distance"))
@@ -149,7 +144,7 @@ def rank_groups(cosines: Array, groups: Array, grouping: Grouping) -> list[tuple
 def attach_rest(cosines: Array, groups: Array, chosen: list[int], grouping: Grouping) -> Array:
     """Each document's place in `chosen`: that of its group, or of one that is more like it than chance, or -1."""
     members = (groups == np.array(chosen)[:, None]).astype(np.float64)
-    masses = _masses(cosines, _facet_threshold(cosines, grouping))
+    masses = _facet_masses(cosines, grouping)
     excess = _sparse_product(members, cosines) - _sparse_product(_sparse_product(members, masses), masses.T)
     excess /= members.sum(axis=1, keepdims=True)
     nearest = np.where(excess.max(axis=0) > 0, excess.argmax(axis=0), -1)

@@ -9,6 +9,7 @@ from scipy import sparse
 from keymatch.algorithms.arrays import Array, offsets_of
 from keymatch.algorithms.hashing import string_keys
 from keymatch.algorithms.subtopics.results import Results, bags_of, number_keys
+from keymatch.algorithms.subtopics.roles import Role
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.algorithms.top_k import top_per_row
@@ -20,14 +21,13 @@ _RAREST = 1 / 2000
 _UNSEEN = 2  # documents added to each count, since a few others may lack a word by chance
 # With this many other documents, their frequencies are half trusted.
 _HALF_TRUSTED = 200
-# An occurrence counts more beside the query, as in "dependency parsing", and less outside noun phrases.
-_BESIDE_QUERY, _OUTSIDE_PHRASES = 3, 0.4
+_OUTSIDE_PHRASES = 0.4  # what a word counts for where it can be no part of a noun phrase
 # A stem's first letters join what a stemmer leaves apart: "banka", "bankası" and "bankacılık".
 _PREFIX_LETTERS = 5
 _STEM, _PREFIX, _PAIR = range(3)
-_KIND_WEIGHTS = np.array([1, 1.5, 0.4])
+_QUERY_PAIR, _OTHER_PAIR = 1.2, 0.4  # "Boston Globe" names a sense
+_REPEATS = 0.4  # how fast a weight grows with the logarithm of the count
 _FEWEST_SHARERS = 5
-_UNSHARED_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,10 @@ def in_focus(results: Results) -> Array:
 
 
 def term_vectors(results: Results, specificity: Specificity, prefixes: Array, roles: Array, is_read: Array) -> sparse.csr_array:
-    """A row for each document, over stems, their prefixes and pairs of neighbours, in the tokens that are read."""
+    """A row for each document, over stems, their prefixes and pairs of neighbours.
+
+    `prefixes` has a value for each word of the batch; `roles` and `is_read` for each token of the results.
+    """
     terms, in_query, is_word = results.terms, results.in_query, is_read & ~results.is_stop
     prefixes = prefixes[results.words]
     is_used = np.zeros((len(terms), 3), np.bool_)
@@ -95,10 +98,10 @@ def term_vectors(results: Results, specificity: Specificity, prefixes: Array, ro
     )
     # What most results say tells less than what sets some apart.
     idf = np.log1p(len(results) / np.maximum(sharers, _FEWEST_SHARERS))
-    weights = _weigh(sharers / len(results), outside + specificity.rarest, specificity.trust) * idf**0.7 * _KIND_WEIGHTS[kinds]
-    is_query = in_query & ~results.is_stop
-    is_beside = (np.roll(is_query, 1) & ~results.breaks) | np.roll(is_query & ~results.breaks, -1)
-    counts = np.bincount(bags.entry_of, np.where(roles > 0, np.where(is_beside, _BESIDE_QUERY, 1), _OUTSIDE_PHRASES)[tokens])
-    values = np.minimum(counts, 1 + 0.7 * np.log(counts.clip(1))) * np.where(sharers > 1, weights, _UNSHARED_WEIGHT * weights)[columns]
+    weights = _weigh(sharers / len(results), outside + specificity.rarest, specificity.trust) * idf
+    names_sense = (in_query[lasts] | in_query[lasts - 1]) & results.hold_query
+    weights *= np.where(kinds != _PAIR, 1, np.where(names_sense, _QUERY_PAIR, _OTHER_PAIR))
+    counts = np.bincount(bags.entry_of, np.where(roles[tokens] == Role.NONE, _OUTSIDE_PHRASES, 1))
+    values = np.minimum(counts, 1 + _REPEATS * np.log(counts.clip(1))) * weights[columns]
     kept, offsets = top_per_row(values, bags.offsets, _TERMS)
     return sparse.csr_array((values[kept], columns[kept], offsets), (len(results), len(examples)))
