@@ -6,7 +6,7 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, ranges
 from keymatch.algorithms.concepts.candidates import BASE
-from keymatch.algorithms.concepts.roles import Words
+from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.hashing import KeyIndex
 from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.text.terms import Phrases
@@ -14,15 +14,36 @@ from keymatch.algorithms.text.terms import Phrases
 _LONGEST_EXPANSION = 8
 
 
-def fold_acronyms(words: Words, candidates: Phrases) -> Phrases:
+@dataclasses.dataclass(frozen=True)
+class Acronyms:
+    tokens: Array
+    sizes: Array  # the words of the expansion before each; 0 where none stands there
+
+    def inside_expansions(self) -> Array:
+        """All tokens of the expansions but their first."""
+        defining = self.sizes > 1
+        return ranges(self.tokens[defining] - self.sizes[defining] + 1, self.sizes[defining] - 1)
+
+
+def find_acronyms(words: Words) -> Acronyms:
+    tokens = words.tokens
+    found = np.flatnonzero(words.shapes["acronym"].take(tokens.words))
+    sizes = np.zeros(len(found), np.int64)
+    _measure_expansions(tokens.texts.data, tokens.starts, tokens.ends, tokens.breaks, found, sizes)
+    return Acronyms(found, sizes)
+
+
+def fold_acronyms(acronyms: Acronyms, candidates: Phrases) -> Phrases:
     """Gives each defined acronym the key of its expansion, if that is a candidate. The first definition counts."""
-    tokens, firsts, lengths = words.tokens, candidates.first_tokens, candidates.lengths
-    singles = np.flatnonzero(words.shapes["acronym"].take(tokens.words.take(firsts)) & (lengths == 1))
+    firsts, lengths = candidates.first_tokens, candidates.lengths
+    if not len(firsts):
+        return candidates
+    # Candidates are in the order of their first tokens, and then of their lengths.
+    singles = np.searchsorted(firsts, acronyms.tokens.astype(firsts.dtype)).clip(max=len(firsts) - 1)
+    is_candidate = (firsts[singles] == acronyms.tokens) & (lengths[singles] == 1)
+    singles, sizes = singles[is_candidate], acronyms.sizes[is_candidate]
     rows = np.searchsorted(candidates.offsets, singles, "right") - 1
-    sizes = np.zeros(len(singles), np.int64)
-    _measure_expansions(tokens.texts.data, tokens.starts, tokens.ends, tokens.breaks, firsts[singles], sizes)
     defining = np.flatnonzero(sizes > 1)
-    # Candidates are in the order of their first tokens.
     starts = firsts[singles[defining]] - sizes[defining].astype(np.int32)
     low, high = (np.searchsorted(firsts, starts, side) for side in ("left", "right"))
     near, defining = ranges(low, high - low), np.repeat(defining, high - low)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.concepts.roles import HEAD, MODIFIER, NONE, Words
+from keymatch.algorithms.concepts.roles import CAN_END, CANNOT_START, MODIFIER, NONE
+from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.terms import Phrases, phrases_at
 from keymatch.algorithms.text.tokens import Tokens
@@ -12,14 +13,17 @@ from keymatch.algorithms.text.tokens import Tokens
 BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
-def find_candidates(words: Words, roles: Array, max_words: int) -> Phrases:
-    """Every run of tokens whose roles fit. In English, "separation of data" has the key of "data separation"."""
+def find_candidates(words: Words, roles: Array, max_words: int, breaks: Array | None = None) -> Phrases:
+    """Every run of tokens whose roles fit, and that crosses none of `breaks` (by default the tokens' own).
+
+    In English, "separation of data" has the key of "data separation".
+    """
     tokens = words.tokens
     swaps = words.is_link & words.in_language("en")
     offsets = np.zeros(len(tokens.offsets), np.int64)
-    room = max_words * np.count_nonzero(roles >= MODIFIER)
+    room = max_words * np.count_nonzero(roles >= MODIFIER) + 1
     keys, firsts, lengths = np.empty(room, np.uint64), np.empty(room, np.int32), np.empty(room, np.uint8)
-    text = tokens.offsets, tokens.words, tokens.breaks, roles
+    text = tokens.offsets, tokens.words, tokens.breaks if breaks is None else breaks, roles
     _find(text, tokens.vocabulary.stem_keys, swaps, max_words, (offsets, keys, firsts, lengths))
     size = offsets[-1]
     return phrases_at(tokens, offsets, keys[:size], firsts[:size], lengths[:size])
@@ -32,7 +36,7 @@ def _find(text: tuple[Array, ...], stem_keys: Array, swaps: Array, max_words: in
     size = unsigned(0)
     for row in range(len(offsets) - 1):
         for first in range(token_offsets[row], token_offsets[row + 1]):
-            if roles[unsigned(first)] < MODIFIER:
+            if roles[unsigned(first)] & (MODIFIER | CANNOT_START) != MODIFIER:
                 continue
             key, power, tail, tail_power = unsigned(0), unsigned(1), unsigned(0), unsigned(1)
             for last in range(unsigned(first), unsigned(min(first + max_words, token_offsets[row + 1]))):
@@ -45,7 +49,7 @@ def _find(text: tuple[Array, ...], stem_keys: Array, swaps: Array, max_words: in
                 key, power = key * BASE + stem_keys[word], power * BASE
                 keys[size] = (key * tail_power + tail) | unsigned(1)
                 firsts[size], lengths[size] = first, last - unsigned(first) + unsigned(1)
-                size += unsigned(roles[last] == HEAD)
+                size += unsigned((roles[last] >= MODIFIER) & roles[last] & CAN_END)
         offsets[row + 1] = size
 
 

@@ -1,181 +1,146 @@
-"""What is measured about each candidate. Nothing here depends on what a word means."""
-
-from dataclasses import dataclass
+"""What is measured about each shortlisted phrase."""
 
 import numpy as np
 
-from keymatch.algorithms.arrays import Array, ranges
-from keymatch.algorithms.concepts.roles import LINK, MODIFIER, NONE, Words
-from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.concepts.analysis import Analysis
+from keymatch.algorithms.concepts.hints import WE
+from keymatch.algorithms.concepts.roles import LINK
+from keymatch.algorithms.concepts.shortlist import Shortlist
+from keymatch.algorithms.concepts.words import Words
+from keymatch.algorithms.kernels import kernel, single, unsigned
+from keymatch.algorithms.text.english import everyday_use
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.tagging import TAGGED
-from keymatch.algorithms.text.terms import Phrases, count_terms
+from keymatch.algorithms.text.tags import Tag
 
-# After a text's first so many candidates, a phrase must occur twice.
-_OPENING = 200
 # A word in fewer than one of this many documents is simply rare, so that large corpora look alike.
 _RARE = 100
-# A corpus of this size is half trusted.
-_SMALL_CORPUS = 10
+# A corpus with this many other documents is fully trusted.
+_TRUSTED = 25
+# The usual share of names among single words, and the usual log of the share of "we" among all words.
+_USUAL_NAMES, _USUAL_WE = 0.14, -6.0
 
 
-@dataclass(frozen=True)
-class Shortlist:
-    """The distinct candidates that are worth scoring; text `t` owns `offsets[t]:offsets[t + 1]`."""
-
-    offsets: Array
-    first_tokens: Array  # of the occurrence that stands for each
-    lengths: Array
-    counts: Array
-    is_required: Array
-    features: dict[str, Array]
-
-    def where(self, is_kept: Array) -> "Shortlist":
-        if is_kept.all():
-            return self
-        kept = np.flatnonzero(is_kept)
-        columns = (column[kept] for column in (self.first_tokens, self.lengths, self.counts, self.is_required))
-        first_tokens, lengths, counts, is_required = columns
-        features = {name: values[kept] for name, values in self.features.items()}
-        return Shortlist(np.searchsorted(kept, self.offsets), first_tokens, lengths, counts, is_required, features)
-
-
-def describe(
-    words: Words, roles: Array, candidates: Phrases, frequencies: Frequencies | None, required: Array
-) -> Shortlist:
-    """`required` are occurrences whose phrases are shortlisted in any case."""
-    tokens, bags = words.tokens, count_terms(candidates)
-    is_required = np.zeros(len(bags.keys), np.bool_)
-    is_required[bags.entry_of[required]] = True
-    is_kept = (bags.counts > 1) | is_required
-    is_kept[ranges(bags.offsets[:-1], np.minimum(np.diff(bags.offsets), _OPENING))] = True
-    entries = np.flatnonzero(is_kept)
-    offsets = np.searchsorted(entries, bags.offsets)
+def features_of(text: Analysis, shortlist: Shortlist, frequencies: Frequencies | None) -> dict[str, Array]:
+    words, tokens, sums = text.words, text.words.tokens, shortlist.sums
+    firsts, lengths, phrases_in = shortlist.first_tokens, shortlist.lengths, np.diff(shortlist.offsets)
+    last_words, is_single = tokens.words[firsts + lengths - 1], lengths == 1
+    count, sizes = shortlist.counts.astype(np.float32), np.diff(tokens.offsets)
 
     def per_text(values: Array) -> Array:
-        return np.repeat(values, np.diff(offsets))
+        return np.repeat(np.asarray(values, np.float32), phrases_in)
 
-    places = np.full(len(bags.keys), -1, np.int32)
-    places[entries] = np.arange(len(entries))
-    shown, sums = bags.firsts[entries], np.zeros((len(entries), 11), np.float32)
-    text = tokens.offsets, tokens.words, tokens.breaks, roles
-    kinds = words.shapes["capitalized"], words.is_article
-    occurrences = candidates.offsets, candidates.first_tokens, candidates.lengths, places.take(bags.entry_of)
-    _add_occurrences(text, kinds, occurrences, shown, sums)
-    whole, opens, closes, capitals, inner, after_article, at_end, last, after_link, before_link, after_modifier = sums.T
+    def totals(values: Array) -> Array:
+        filled, result = phrases_in > 0, np.zeros(len(sizes))
+        result[filled] = np.add.reduceat(values, shortlist.offsets[:-1][filled], dtype=np.float64)
+        return result
 
-    first_tokens, lengths = candidates.first_tokens[shown], candidates.lengths[shown]
-    last_words = tokens.words[first_tokens + lengths - 1]
-    count, size = bags.counts[entries].astype(np.float32), per_text(np.diff(tokens.offsets).astype(np.float32))
-    first = (candidates.first_tokens[bags.firsts[entries]] - per_text(tokens.offsets[:-1])).astype(np.float32)
+    all_counts = totals(count) + 3
 
-    trust, commonness = _commonness(tokens.vocabulary.stem_keys, frequencies)
-    mean_common, least_common, most_common = _over_words(commonness, tokens.words, roles, first_tokens, lengths)
-    mean_size, least_size, _ = _over_words(_log_sizes(words), tokens.words, roles, first_tokens, lengths)
-    _, _, has_hyphen = _over_words(words.shapes["hyphenated"], tokens.words, roles, first_tokens, lengths)
-    features = {
+    def above_usual(values: Array) -> Array:
+        return values - per_text(totals(values * count) / all_counts)
+
+    trust, measures = _measures_of(words, frequencies)
+    of_words = np.empty((9, len(lengths)), np.float32)
+    usage = text.usage.entry_of, text.usage.counts, text.usage.first_positions
+    _over_words((tokens.words, text.roles), measures, usage, firsts, lengths, of_words)
+    commonness, burstiness, word_size, everyday, first_count, last_count, most_count, newest, has_link = of_words
+
+    # A word that never stands in lower case is a name, unless the language capitalizes all its nouns, or none.
+    is_cased = (words.shapes["capitalized"] | words.shapes["lower case"]) & ~words.in_language("de")
+    cased = is_cased[last_words]
+    is_name = cased & ~text.usage.in_lower_case[text.usage.entry_of[firsts + lengths - 1]]
+    names = (totals(count * (is_name & is_single)) + 10 * _USUAL_NAMES) / (totals(count * (cased & is_single)) + 10)
+    we = np.diff(np.searchsorted(np.flatnonzero(words.listed(WE).take(tokens.words)), tokens.offsets))
+
+    log_count, alone = np.log(count), np.log1p(sums["alone"])
+    position = np.log(np.minimum(shortlist.first_positions, 10_000) + 3, dtype=np.float32)
+    return {
         "is_tagged": per_text(np.array([language in TAGGED for language in tokens.languages])),
-        "count": np.log(count),
-        "count_as_whole_phrase": np.log1p(whole),
-        "share_as_whole_phrase": whole / count,
-        "share_opening_phrase": opens / count,
-        "share_closing_phrase": closes / count,
-        "share_after_article": after_article / count,
-        "share_after_modifier": after_modifier / count,
-        "share_after_link": after_link / count,
-        "share_before_link": before_link / count,
-        "share_before_punctuation": at_end / count,
-        "share_capitalized": capitals / (inner + 0.5),
-        "first_position": np.log(np.minimum(first, 10_000) + 3),
-        "spread": (last - first) / size,
-        "one_word": lengths == 1,
+        "corpus_trust": per_text(np.full(len(sizes), trust)),
+        "count": log_count,
+        "occurs_once": shortlist.counts == 1,
+        "count_alone": alone,
+        "count_of_blocks": np.log(sums["blocks"]),
+        "count_in_running_text": np.log1p(sums["in running text"]),
+        "count_near_start": np.log(sums["near start"] + 0.02),
+        "count_as_name": log_count * is_name,
+        "share_alone": sums["alone"] / count,
+        "share_closing_phrase": sums["closing"] / count,
+        "share_inner": sums["inner"] / count,
+        "share_in_running_text": sums["in running text"] / count,
+        "share_after_determiner": sums["after determiner"] / count,
+        "share_after_preposition": sums["after preposition"] / count,
+        "share_before_link": sums["before link"] / count,
+        "share_capitalized": cased * sums["capitalized"] / (sums["inner"] + 0.5),
+        "first_position": position,
+        "spread": (shortlist.last_positions - shortlist.first_positions).astype(np.float32) / per_text(sizes),
+        "one_word": is_single,
         "two_words": lengths == 2,
         "words": lengths,
-        "has_link": _has_link(roles, first_tokens, lengths),
-        "has_hyphen": has_hyphen,
-        "starts_with_modifier": roles[first_tokens] == MODIFIER,
+        "has_link": has_link,
+        "starts_with_adjective": text.tags[firsts] == Tag.ADJECTIVE,
         "ends_with_acronym": words.shapes["acronym"][last_words],
-        "mean_word_size": mean_size,
-        "least_word_size": least_size,
-        "corpus_trust": np.full(len(entries), trust),
-        "mean_commonness": mean_common,
-        "least_commonness": least_common,
-        "most_commonness": most_common,
-        "last_commonness": commonness[last_words],
+        "ends_with_gerund": words.shapes["gerund"][last_words],
+        "ends_with_abstract_noun": words.shapes["abstract"][last_words],
+        "ends_with_empty_noun": words.is_empty[last_words],
+        "count_of_first_word": np.log(first_count),
+        "count_of_last_word": np.log(last_count),
+        "count_of_commonest_word": np.log(most_count),
+        "position_of_newest_word": np.log(np.minimum(newest, 10_000) + 3),
+        "word_size": above_usual(word_size),
+        "commonness": commonness,
+        "commonness_above_usual": above_usual(commonness),
+        "commonness_of_last_word": measures[last_words, 0],
+        "burstiness": above_usual(burstiness),
+        "everyday_use": above_usual(everyday),
+        "several_words_count_alone": ~is_single * alone,
+        "one_word_position": is_single * position,
+        "one_word_size": is_single * word_size,
+        # News has many names, and is indexed by single words; a paper says "we", and is indexed by phrases.
+        "one_word_among_names": (is_single - single(0.5)) * per_text(names - _USUAL_NAMES),
+        "one_word_among_we": (is_single - single(0.5)) * per_text(np.log(we / (sizes + 10) + 0.001) - _USUAL_WE),
     }
-    return Shortlist(offsets, first_tokens, lengths, bags.counts[entries], is_required[entries], features)
 
 
-def _commonness(stem_keys: Array, frequencies: Frequencies | None) -> tuple[float, Array]:
-    """How far the corpus is trusted, and the log of the share of its other documents that have each word."""
-    if frequencies is None or frequencies.documents < 2:
-        return 0.0, np.zeros(len(stem_keys), np.float32)
-    others = frequencies.documents - 1
-    trust, shares = (
-        others / (others + _SMALL_CORPUS),
-        np.maximum(frequencies.document_frequencies(stem_keys) - 1, 0) / others,
-    )
-    return trust, trust * (np.log(shares + 1 / _RARE) + np.log(_RARE) / 2)
-
-
-def _log_sizes(words: Words) -> Array:
-    """An ideograph says as much as three letters."""
-    return np.log(np.minimum(words.sizes * np.where(words.shapes["ideographic"], 3, 1), 12))
+def _measures_of(words: Words, frequencies: Frequencies | None) -> tuple[float, Array]:
+    """How far the corpus is trusted; and each word's commonness, burstiness, size and use in everyday English."""
+    measures, trust = np.zeros((len(words.sizes), 4), np.float32), 0.0
+    if frequencies is not None and frequencies.documents > 1:
+        texts = frequencies.documents
+        documents, occurrences = np.maximum(frequencies.look_up(words.tokens.vocabulary.stem_keys), 1)
+        trust = min(1, (texts - 1) / _TRUSTED)
+        measures[:, 0] = trust * (np.log((documents - 1) / (texts - 1) + 1 / _RARE) + np.log(_RARE) / 2)
+        # Residual IDF (Church and Gale 1995): a topic's word is in fewer documents than chance would have it.
+        measures[:, 1] = trust * np.log((1 - texts * np.expm1(-occurrences / texts)) / (documents + 1))
+    # An ideograph says as much as three letters.
+    measures[:, 2] = np.log(np.minimum(words.sizes * np.where(words.shapes["ideographic"], 3, 1), 12))
+    if trust < 1 and "en" in words.languages:
+        measures[:, 3] = (1 - trust) / 16 * everyday_use(words.written) * words.in_language("en")
+    return trust, measures
 
 
 @kernel
-def _add_occurrences(
-    text: tuple[Array, ...], kinds: tuple[Array, ...], occurrences: tuple[Array, ...], shown: Array, sums: Array
+def _over_words(
+    text: tuple[Array, ...], measures: Array, usage: tuple[Array, ...], firsts: Array, lengths: Array, results: Array
 ) -> None:
-    token_offsets, words, breaks, roles = text
-    is_capitalized, is_article = kinds
-    offsets, firsts, lengths, places = occurrences
-    for row in range(len(offsets) - 1):
-        for occurrence in range(unsigned(offsets[row]), unsigned(offsets[row + 1])):
-            if places[occurrence] < 0:
-                continue
-            place, first = unsigned(places[occurrence]), firsts[occurrence]
-            end = first + lengths[occurrence]
-            is_inner, at_end = not breaks[first], end == token_offsets[row + 1] or breaks[end]
-            opens, closes = not is_inner or roles[first - 1] < MODIFIER, at_end or roles[end] < MODIFIER
-            sums[place, 0] += opens & closes
-            sums[place, 1] += opens
-            sums[place, 2] += closes
-            sums[place, 3] += is_inner & is_capitalized[words[first]] & is_capitalized[words[end - 1]]
-            sums[place, 4] += is_inner
-            sums[place, 5] += is_inner and is_article[words[first - 1]]
-            sums[place, 6] += at_end
-            sums[place, 7] = first - token_offsets[row]
-            sums[place, 8] += (
-                is_inner and roles[first - 1] == LINK and not breaks[first - 1] and roles[first - 2] != NONE
-            )
-            sums[place, 9] += not at_end and roles[end] == LINK
-            sums[place, 10] += is_inner and roles[first - 1] == MODIFIER
-            # "Data separation" is shown for "separation of data", and an expansion for its acronym.
-            best = lengths[shown[place]]
-            if lengths[occurrence] > 1 and (best == 1 or lengths[occurrence] < best):
-                shown[place] = occurrence
-
-
-def _has_link(roles: Array, first_tokens: Array, lengths: Array) -> Array:
-    links_so_far = np.cumsum(roles == LINK, dtype=np.int32)
-    return links_so_far[first_tokens] != links_so_far[first_tokens + lengths - 1]
-
-
-def _over_words(values: Array, value_of_token: Array, roles: Array, first_tokens: Array, lengths: Array) -> Array:
-    """The mean, least and greatest value over each phrase's words, links aside."""
-    results = np.empty((3, len(lengths)), np.float32)
-    _summarize(values.astype(np.float32), value_of_token, roles, first_tokens, lengths, results)
-    return results
-
-
-@kernel
-def _summarize(values: Array, value_of: Array, roles: Array, firsts: Array, lengths: Array, results: Array) -> None:
+    """Over each phrase's words, links aside: the mean of each measure; the first, last and greatest count in the text;
+    the latest first position; and whether there is a link."""
+    words, roles = text
+    entry_of, counts, first_positions = usage
     for phrase in range(len(firsts)):
-        total = least = most = values[value_of[firsts[phrase]]]
-        words = 1
-        for token in range(firsts[phrase] + 1, firsts[phrase] + lengths[phrase]):
-            if roles[token] != LINK:
-                value = values[value_of[token]]
-                total, least, most, words = total + value, min(least, value), max(most, value), words + 1
-        results[0, phrase], results[1, phrase], results[2, phrase] = total / words, least, most
+        first = unsigned(firsts[phrase])
+        common = bursty = size = everyday = number = single(0)
+        count = most = newest = 0
+        for token in range(first, first + unsigned(lengths[phrase])):
+            if roles[token] != LINK or token == first:
+                word, entry = unsigned(words[token]), unsigned(entry_of[token])
+                common, bursty = common + measures[word, 0], bursty + measures[word, 1]
+                size, everyday, number = size + measures[word, 2], everyday + measures[word, 3], number + single(1)
+                count = counts[entry]
+                most, newest = max(most, count), max(newest, first_positions[entry])
+        results[0, phrase], results[1, phrase] = common / number, bursty / number
+        results[2, phrase], results[3, phrase] = size / number, everyday / number
+        results[4, phrase], results[5, phrase], results[6, phrase] = counts[unsigned(entry_of[first])], count, most
+        results[7, phrase], results[8, phrase] = newest, number < lengths[phrase]

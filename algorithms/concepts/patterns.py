@@ -8,7 +8,8 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.concepts.candidates import find_candidates, keep_candidates
-from keymatch.algorithms.concepts.roles import HEAD, LINK, Words
+from keymatch.algorithms.concepts.roles import HEAD, LINK, NONE
+from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.text.lexicon import STOP
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.terms import Phrases
@@ -36,10 +37,11 @@ def chunker(pattern: str) -> Callable[[tuple[int, ...]], bool]:
     return fits
 
 
-def find_by_pattern(words: Words, tags: Array, is_barred: Array, pattern: str, max_words: int) -> Phrases:
+def find_by_pattern(words: Words, tags: Array, stopped: Array, pattern: str, max_words: int) -> Phrases:
     """The runs of tokens that fit, and have no stop word at either end."""
     tokens = words.tokens
-    roles = np.where(tokens.vocabulary.kinds == STOP, LINK, HEAD).astype(np.uint8)[tokens.words] * ~is_barred
+    roles = np.where(tokens.vocabulary.kinds == STOP, LINK, HEAD).astype(np.uint8)[tokens.words]
+    roles[stopped] = NONE
     runs = find_candidates(words, roles, max_words)
     # One byte per tag makes each sequence a number, so that the chunker meets distinct sequences only.
     sequences = np.zeros((len(runs.keys), 8), np.uint8)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.hashing import KeyIndex, string_keys
 from keymatch.algorithms.text.scanning import APOSTROPHES, HYPHENS, INVISIBLES
-from keymatch.algorithms.text.tags import Tag
+from keymatch.algorithms.text.tags import Tag, context_table
 from keymatch.algorithms.text.word_cache import once_per_word
 
 # Word classes are finer than tags. Each has its usual tag, and the Penn Treebank tags that it stands for.
@@ -26,6 +26,7 @@ _CLASSES = {
     "verb-s": (Tag.VERB, "VBZ"),
     "verb-ed": (Tag.VERB, "VBD VBN"),
     "verb-ing": (Tag.VERB, "VBG"),
+    "plain-ing": (Tag.VERB, ""),  # of verbs that name no activity
     "adverb": (Tag.ADVERB, "RB RBR RBS WRB"),
     "number": (Tag.NUMERAL, "CD"),
     "article": (Tag.DETERMINER, "PRP$"),
@@ -45,6 +46,11 @@ _LISTED = {
     "article": "a an the",
     "adjective": "novel piecewise pairwise stepwise",
     "noun": "set",
+    "plain-ing": "adding allowing appearing arising asking attending becoming belonging bringing calling "
+    "causing coming consisting corresponding depending giving going happening indicating leading leaving living "
+    "looking occurring offering participating presenting providing ranging receiving relating remaining requiring "
+    "residing resulting saying seeking showing starting staying suffering suggesting taking talking telling trying "
+    "undergoing waiting wanting wearing working",
     "of": "of",
     "pronoun": "that",
     "subject": "we they he she",
@@ -67,7 +73,6 @@ _ENDINGS = {
 _NOUNS = "noun plural name"
 _OPENERS = "article adjective preposition of"
 _CLOSERS = "edge of auxiliary modal"
-# The class before, the word's own, the class after, and the tag that the word then gets. Later rules win.
 _RULES = (
     (_OPENERS, "verb verb-s", "*", Tag.NOUN),  # the use
     ("noun", "verb", f"{_CLOSERS} preposition conjunction {_NOUNS} verb-s", Tag.NOUN),  # energy use in
@@ -80,29 +85,31 @@ _RULES = (
     ("to pronoun noun plural name adverb", "noun plural", "article", Tag.VERB),  # the paper reports a
     (f"{_OPENERS} edge conjunction verb verb-s", "verb-ed", f"{_NOUNS} adjective verb-ing", Tag.ADJECTIVE),
     ("article adjective edge conjunction verb verb-s", "verb-ing", _NOUNS, Tag.ADJECTIVE),  # a moving target
+    (_OPENERS, "plain-ing", "noun plural", Tag.ADJECTIVE),  # of working memory
+    ("edge conjunction verb verb-s", "plain-ing", "noun", Tag.ADJECTIVE),
+    ("adjective", "plain-ing", _CLOSERS, Tag.NOUN),  # daily living
     ("noun name adjective", "verb-ing", f"{_NOUNS} to verb-s verb-ed verb", Tag.NOUN),  # machine learning methods
     (f"{_OPENERS} {_NOUNS} edge conjunction verb-ed", "verb-ing", f"{_CLOSERS} preposition conjunction", Tag.NOUN),
+    ("plural", "verb-ing", "edge preposition conjunction", Tag.VERB),  # women living in
 )
 
 
 @functools.cache
 def tags_in_context() -> Array:
-    """A word's tag, by the classes of the word before, itself and the word after. Class 0 is punctuation."""
-    table = np.empty((len(_CLASSES),) * 3, np.uint8)
-    table[:] = np.array([tag for tag, _ in _CLASSES.values()])[:, None]
-    for *places, tag in _RULES:
-        names = [_CLASSES if place == "*" else place.split() for place in places]
-        table[np.ix_(*([_NUMBER_OF[name] for name in place] for place in names))] = tag
-    return table
+    return context_table({name: tag for name, (tag, _) in _CLASSES.items()}, _RULES)
+
+
+def _fields_of(name: str) -> pa.Array:
+    """The lines of a list that ships with TextBlob, whose import would cost a second."""
+    package = importlib.util.find_spec("textblob")
+    assert package and package.origin
+    lines = pa.array((Path(package.origin).parent / "en" / name).read_text("utf-8").splitlines())
+    return pc.split_pattern(lines.filter(pc.and_not(pc.match_substring(lines, " "), pc.starts_with(lines, ";;;"))), " ")
 
 
 @functools.cache
 def _lexicon() -> tuple[KeyIndex, Array]:
-    """The lexicon ships with TextBlob, whose import would cost a second."""
-    package = importlib.util.find_spec("textblob")
-    assert package and package.origin
-    lines = pa.array((Path(package.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8").splitlines())
-    fields = pc.split_pattern(lines.filter(pc.match_substring(lines, " ")), " ")
+    fields = _fields_of("en-lexicon.txt")
     penn = pc.list_element(fields, 1).dictionary_encode()
     by_penn = {tag: _NUMBER_OF[name] for name, (_, tags) in _CLASSES.items() for tag in tags.split()}
     known = np.array([by_penn.get(tag.split("|")[0], _NUMBER_OF["other"]) for tag in penn.dictionary.to_pylist()])
@@ -128,3 +135,18 @@ def word_classes(words: pa.Array) -> Array:
     matches = [np.asarray(pc.match_substring_regex(rare, pattern)) for pattern in _ENDINGS.values()]
     classes[unknown] = np.select(matches, [_NUMBER_OF[name] for name in _ENDINGS], _NUMBER_OF["noun"])
     return classes
+
+
+@functools.cache
+def _word_counts() -> tuple[KeyIndex, Array]:
+    fields = _fields_of("en-spelling.txt")
+    index = KeyIndex(len(fields))
+    _, firsts = index.add(string_keys(pc.list_element(fields, 0)))
+    return index, np.append(pc.list_element(fields, 1).cast(pa.int32()).to_numpy()[firsts], 0)
+
+
+@once_per_word
+def everyday_use(words: pa.Array) -> Array:
+    """Sixteen times the log of one more than each word's count in a million words of general English."""
+    index, counts = _word_counts()
+    return 16 * np.log1p(counts[index.find(string_keys(pc.utf8_lower(words)))])

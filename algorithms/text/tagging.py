@@ -1,16 +1,19 @@
 """A coarse part of speech for each token."""
 
+import functools
+
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.text.english import tags_in_context, word_classes
+from keymatch.algorithms.text import english, european
+from keymatch.algorithms.text.grammars import GRAMMARS
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
 from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
 
-TAGGED = frozenset({"en", *SEGMENTED})
+TAGGED = frozenset({"en", *GRAMMARS, *SEGMENTED})
 
 
 def tag_tokens(tokens: Tokens) -> Array:
@@ -22,10 +25,19 @@ def tag_tokens(tokens: Tokens) -> Array:
     kinds = vocabulary.kinds
     plain = np.select([kinds == STOP, kinds == NUMBER], [Tag.OTHER, Tag.NUMERAL], Tag.NOUN).astype(np.uint8)
     tags = plain.take(tokens.words)
-    if "en" in tokens.languages:
-        classes = word_classes(tokens.written(vocabulary.first_tokens, vocabulary.first_tokens))
-        is_english = np.array([language == "en" for language in tokens.languages])
-        _tag_english(tokens.offsets, is_english, classes.take(tokens.words), tokens.breaks, tags_in_context(), tags)
+    for number, language in enumerate(vocabulary.languages.dictionary.to_pylist()):
+        own = np.flatnonzero(vocabulary.languages.indices.to_numpy() == number)
+        if language == "en":
+            classify, table = english.word_classes, english.tags_in_context()
+        elif language in GRAMMARS and len(own):
+            classify = functools.partial(european.word_classes, language=language)
+            table = european.tags_in_context(language)
+        else:
+            continue
+        classes, firsts = np.zeros(len(kinds), np.uint8), vocabulary.first_tokens[own]
+        classes[own] = classify(tokens.written(firsts, firsts))
+        is_chosen = np.array([code == language for code in tokens.languages])
+        _tag_in_context(tokens.offsets, is_chosen, tokens.words, classes, tokens.breaks, table, tags)
     if tokens.segmenter_tags is not None:
         is_segmented = np.repeat([language in SEGMENTED for language in tokens.languages], np.diff(tokens.offsets))
         np.copyto(tags, tokens.segmenter_tags, where=is_segmented & (tags != Tag.NUMERAL))
@@ -33,11 +45,18 @@ def tag_tokens(tokens: Tokens) -> Array:
 
 
 @kernel
-def _tag_english(offsets: Array, is_english: Array, classes: Array, breaks: Array, table: Array, tags: Array) -> None:
-    for text in range(len(is_english)):
-        last = offsets[text + 1] - 1
-        for token in range(offsets[text], last + 1 if is_english[text] else 0):
-            previous, following = unsigned(max(token - 1, 0)), unsigned(min(token + 1, last))
-            before = classes[previous] * unsigned(not breaks[token])
-            after = classes[following] * unsigned(token < last and not breaks[following])
-            tags[token] = table[before, classes[token], after]
+def _tag_in_context(
+    offsets: Array, is_chosen: Array, words: Array, classes: Array, breaks: Array, table: Array, tags: Array
+) -> None:
+    """Class 0 stands for punctuation."""
+    for text in range(len(is_chosen)):
+        if not is_chosen[text] or offsets[text] == offsets[text + 1]:
+            continue
+        last, before = unsigned(offsets[text + 1] - 1), unsigned(0)
+        own = unsigned(classes[words[offsets[text]]])
+        for token in range(unsigned(offsets[text]), last):
+            following = token + unsigned(1)
+            after, goes_on = unsigned(classes[unsigned(words[following])]), unsigned(not breaks[following])
+            tags[token] = table[before, own, after * goes_on]
+            before, own = own * goes_on, after
+        tags[last] = table[before, own, 0]
