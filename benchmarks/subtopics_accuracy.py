@@ -1,9 +1,9 @@
-"""Accuracy of `keymatch subtopics` on AMBIENT, and of its evaluator on the IMine runs.
+"""Accuracy of `keymatch subtopics` on AMBIENT and ODP, and of its evaluator on the IMine runs.
 
 Usage: python benchmarks/subtopics_accuracy.py DATA [--fit]
 
-DATA holds subtopics/ambient-even.parquet and imine/*.parquet. --fit searches the grouping's parameters on each half
-of the queries, and scores the choice on the other half.
+DATA holds subtopics/{ambient,odp-tr}-even.parquet and imine/*.parquet. --fit searches the grouping's parameters on each
+half of the queries and on each corpus, and scores the choice on the rest.
 """
 
 import argparse
@@ -15,17 +15,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from keymatch.algorithms.evaluation.subtopics import Intents, agrees_with_parent, clustering_scores, imine_scores
+from keymatch.algorithms.evaluation.subtopics import (
+    Intents,
+    adjusted_rand_index,
+    agrees_with_parent,
+    clustering_scores,
+    imine_scores,
+)
 from keymatch.algorithms.subtopics.mining import Query, mine_subtopics
+from keymatch.algorithms.subtopics.outline import find_outline
 from keymatch.algorithms.subtopics.senses import Grouping
 from keymatch.algorithms.text.tokens import tokenize
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 
+LANGUAGES = {"ambient": "en", "odp-tr": "tr"}
 GRID = {
-    "neighbour_weight": (1.5, 2.0, 2.5),
-    "threshold": (0.009, 0.011, 0.013),
-    "smoothing": (0.15, 0.3, 0.45),
-    "diversity": (2.5, 5.0),
+    "sense_threshold": (0.005, 0.007, 0.009),
+    "facet_threshold": (0.8, 1.0, 1.3),
+    "smoothing": (0.2, 0.4),
+    "diversity": (4.0, 7.0),
 }
 HALVES = {"first half": slice(0, None, 2), "second half": slice(1, None, 2)}
 
@@ -37,7 +45,7 @@ def grouped(path, *columns):
     return groups
 
 
-def score_topics(topics, preset=None, grouping=None):
+def score_topics(topics, language, preset=None, grouping=None):
     """Per query: Rand index, recall at 5, children with their parent's subtopic, and children with a label."""
     rows = [row for topic in topics for row in topic]
     ends = np.cumsum([len(topic) for topic in topics])
@@ -45,7 +53,7 @@ def score_topics(topics, preset=None, grouping=None):
         Query(topic[0]["query_id"], topic[0]["query"], range(end - len(topic), end))
         for topic, end in zip(topics, ends, strict=True)
     ]
-    tokens = tokenize(pa.array([row["text"] for row in rows]), ["en"] * len(rows))
+    tokens = tokenize(pa.array([row["text"] for row in rows]), [language] * len(rows))
     settings = SubtopicSettings(first_level=10, preset=preset)
     mined = mine_subtopics(queries, [row["id"] for row in rows], tokens, settings, grouping=grouping)
     subtopics, scores = mined["subtopics"].to_pylist(), []
@@ -61,28 +69,53 @@ def score_topics(topics, preset=None, grouping=None):
 
 def show(name, scores):
     rand, recall, agreeing, children = scores.mean(axis=0)
-    print(f"{name:24} Rand {rand:.3f}  recall@5 {recall:.3f}  children with their parent {agreeing / children:.3f}")
+    print(f"{name:28} Rand {rand:.3f}  recall@5 {recall:.3f}  children with their parent {agreeing / children:.3f}")
 
 
-def ambient(data, fit):
-    by_query = grouped(data / "subtopics/ambient-even.parquet", "query_id")
-    topics = [sorted(by_query[key], key=lambda row: row["rank"]) for key in sorted(by_query, key=lambda k: int(k[0]))]
-    default = score_topics(topics)
-    show("default", default)
-    for name, half in HALVES.items():
-        show(f"  {name}", default[half])
-    show("  each query alone", np.concatenate([score_topics([topic]) for topic in topics]))
-    show("kle", score_topics(topics, "kle"))
-    if fit:
-        grid = [Grouping(**dict(zip(GRID, values, strict=True))) for values in itertools.product(*GRID.values())]
-        scores = np.array([score_topics(topics, grouping=grouping) for grouping in grid])
-        means = scores[:, :, :2].mean(axis=1)
-        print("over the grid, Rand and recall range from", means.min(axis=0).round(3), "to", means.max(axis=0).round(3))
-        for chosen_on, held_out in itertools.permutations(HALVES):
-            best = scores[:, HALVES[chosen_on], :2].sum(axis=(1, 2)).argmax()
-            print(f"chosen on the {chosen_on}: {grid[best]}")
-            for name in (chosen_on, held_out):
-                show(f"  {name}", scores[best, HALVES[name]])
+def topics_in(path):
+    by_query = grouped(path, "query_id")
+    return [sorted(by_query[key], key=lambda row: row["rank"]) for key in sorted(by_query, key=lambda k: int(k[0]))]
+
+
+def with_queries(name, topics):
+    language = LANGUAGES[name]
+    default = score_topics(topics, language)
+    show(name, default)
+    for half, own in HALVES.items():
+        show(f"  {half}", default[own])
+    show("  each query alone", np.concatenate([score_topics([topic], language) for topic in topics]))
+    show("  kle", score_topics(topics, language, "kle"))
+
+
+def outline(name, topics):
+    """All results as one collection, whose true first level is the queries."""
+    rows = [row for topic in topics for row in topic]
+    tokens = tokenize(pa.array([row["text"] for row in rows]), [LANGUAGES[name]] * len(rows))
+    places, _ = find_outline(tokens, len(topics), 10).place(tokens)
+    first, second = np.where(places < 0, -1 - np.arange(len(rows)), places).tolist()
+    labelled = [(row["subtopic_ids"][0], own) for row, own in zip(rows, second, strict=True) if row["subtopic_ids"]]
+    print(f"  outline, first level       Rand {adjusted_rand_index([row['query_id'] for row in rows], first):.3f}")
+    print(f"  outline, second level      Rand {adjusted_rand_index(*zip(*labelled, strict=True)):.3f}")
+
+
+def fit(corpora):
+    grid = [Grouping(**dict(zip(GRID, values, strict=True))) for values in itertools.product(*GRID.values())]
+    scores = {
+        name: np.array([score_topics(topics, LANGUAGES[name], grouping=grouping) for grouping in grid])
+        for name, topics in corpora.items()
+    }
+    for name, own in scores.items():
+        means = own[:, :, :2].mean(axis=1)
+        print(f"{name}: Rand and recall range from", means.min(axis=0).round(3), "to", means.max(axis=0).round(3))
+    for chosen_on, left_out in itertools.permutations(HALVES):
+        best = sum(own[:, HALVES[chosen_on], :2].mean(axis=(1, 2)) for own in scores.values()).argmax()
+        print(f"chosen on the {chosen_on}: {grid[best]}")
+        for name, own in scores.items():
+            show(f"  {name}, {left_out}", own[best, HALVES[left_out]])
+    for chosen_on, left_out in itertools.permutations(scores):
+        best = scores[chosen_on][:, :, :2].mean(axis=(1, 2)).argmax()
+        print(f"chosen on {chosen_on}: {grid[best]}")
+        show(f"  {left_out}", scores[left_out][best])
 
 
 def imine(data):
@@ -122,5 +155,10 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
-    ambient(arguments.data, arguments.fit)
+    corpora = {name: topics_in(arguments.data / f"subtopics/{name}-even.parquet") for name in LANGUAGES}
+    for name, topics in corpora.items():
+        with_queries(name, topics)
+        outline(name, topics)
+    if arguments.fit:
+        fit(corpora)
     imine(arguments.data)

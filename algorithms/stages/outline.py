@@ -131,7 +131,9 @@ def _subtopic_ids(outline: Outline) -> list[str]:
 def _openings(texts: pa.Table, statistics: CorpusStatistics) -> pa.Table:
     languages = settle_languages(texts, statistics.languages)
     long, short = (pc.utf8_slice_codeunits(texts["text"], 0, size) for size in (_OPENING, _OPENING // 3))
-    return pa.table({"text": pc.if_else(pc.is_in(languages, pa.array(SEGMENTED.keys())), short, long), "language": languages})
+    return pa.table(
+        {"text": pc.if_else(pc.is_in(languages, pa.array(SEGMENTED.keys())), short, long), "language": languages}
+    )
 
 
 def _distinct(sample: pa.Table) -> pa.Table:

@@ -76,7 +76,9 @@ def mine_subtopics(
         ids = [document_ids[row] for row in query.rows]
         homes = _homes(tree)
         rows["subtopics"] += _tree_rows(query.id, tree, ids)
-        rows["results"] += [(query.id, id_, place + 1, *homes.get(place, (None, None))) for place, id_ in enumerate(ids)]
+        rows["results"] += [
+            (query.id, id_, place + 1, *homes.get(place, (None, None))) for place, id_ in enumerate(ids)
+        ]
         rows["queries"].append((query.id, query.text, len(ids), len(ids) - len(homes)))
     return {
         table: pa.table(list(zip(*rows[table], strict=True)), schema=schema) if rows[table] else schema.empty_table()

@@ -10,7 +10,7 @@ from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, 
 
 # Against a background, a child's words must be this specific on average; a lone word more so.
 _LEAST_WEIGHT, _LEAST_WEIGHT_ALONE = 1.3, 2.2
-# In a larger group, a child has two documents, or three if it is a lone word.
+# A child needs two documents unless it adds one word to the query, and a lone word three. Less in a group this small.
 _SMALL_GROUP = 8
 # A name must cover its group, so its form and specificity count for less than a child's.
 _PLAINNESS = 0.15
@@ -72,11 +72,9 @@ class Namer:
     def children(self, name: Subtopic, is_member: Array, limit: int) -> list[Subtopic]:
         """The group's other typical phrases, each with the members that use it. Those that reach new members lead."""
         phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
-        is_attested = inside >= 2
-        if np.count_nonzero(is_member) > _SMALL_GROUP:
-            is_attested &= inside >= 2 + phrases.is_one_word
-        else:
-            is_attested |= phrases.has_query & (self._sizes <= 2)
+        is_small = np.count_nonzero(is_member) <= _SMALL_GROUP
+        is_attested = inside >= 2 + (phrases.is_one_word & (not is_small))
+        is_attested |= phrases.has_query & (self._sizes <= 1 + is_small)
         merits *= is_attested & (self._specificity == 1)
         merits *= merits >= _WEAKEST * merits.max(initial=0)
         pool: dict[Keywords, tuple[int, Documents]] = {}

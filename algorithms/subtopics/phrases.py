@@ -19,6 +19,7 @@ _FRAGMENT = 0.7
 # A phrase with a number or "and" is a term if it has this share of the occurrences of one of its words.
 _TERM_SHARE = 0.3
 _WITH_QUERY, _SEVERAL_WORDS, _LINKED, _NAME = 5.0, 3.0, 0.6, 1.3
+_REPEATED = 1.5
 _SPELLINGS = 40
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -54,7 +55,9 @@ class Phrases:
         ends, occurrences = firsts + lengths, np.bincount(numbers)
         shape = len(examples), len(results)
         uses = sparse.csr_array((np.ones(len(numbers)), (numbers, results.documents[firsts])), shape)
-        has_query = np.searchsorted(queries, firsts[examples]) < np.searchsorted(queries + size, ends[examples], "right")
+        has_query = np.searchsorted(queries, firsts[examples]) < np.searchsorted(
+            queries + size, ends[examples], "right"
+        )
         # What only one of many documents says is often a slip of the tagger, unless it is a kind of the query.
         is_kind = np.isin(ends[examples], queries + size) | (has_query & (len(results) <= FEW_RESULTS))
         shared = np.flatnonzero((np.diff(uses.indptr) > 1) | is_kind | (len(results) <= _FEW_DOCUMENTS))
@@ -74,7 +77,10 @@ class Phrases:
         tokens = first[:, None] + np.minimum(np.arange(_LONGEST), length[:, None] - 1)
         own_roles = np.where(np.arange(_LONGEST) < length[:, None], roles[tokens], Role.NONE)
         is_keyword = np.isin(own_roles, _KEYWORD_ROLES) & ~results.in_query[tokens]
-        is_word, links = is_keyword & is_content[tokens], (own_roles == Role.LINK).sum(axis=1)
+        is_word, links = (
+            is_keyword & is_content[tokens] & ~results.is_stop[tokens],
+            (own_roles == Role.LINK).sum(axis=1),
+        )
         # The share of its rarest word's occurrences that are in the phrase.
         of_terms = np.bincount(results.terms, is_read)[results.terms[tokens]]
         tightness = (occurrences[shared, None] / of_terms.clip(1) * is_word).max(axis=1, initial=0)
@@ -86,6 +92,8 @@ class Phrases:
         is_whole = _longer_terms(numbers, firsts, lengths, repeats)[shared] < _FRAGMENT * occurrences[shared]
         written = results.ends[tokens[:, -1]] - results.starts[first]
         is_legible = (written <= _LONGEST_BYTES) & (written + is_name > _FEWEST_BYTES)
+        if results.are_long:  # A text repeats the words that it is about.
+            is_term &= (length > 1) | is_name | (occurrences[shared] >= _REPEATED * np.diff(uses.indptr)[shared])
         forms = np.select([has_query, length > 1, is_name], [_WITH_QUERY, _SEVERAL_WORDS, _NAME], 1) * _LINKED**links
         forms = forms * np.sqrt(closes * opens) * tightness**0.25 * (is_term & is_whole & is_legible)
 

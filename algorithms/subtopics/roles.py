@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.text.lexicon import CONTENT, NUMBER
+from keymatch.algorithms.text.lexicon import CONTENT, NUMBER, STOP
 from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
@@ -44,9 +44,9 @@ _ADJECTIVE_FOLLOWS = ["ca", "es", "fr", "it", "pl", "pt", "ro"]
 # Words that name no subject, and verbs of languages without a tagger.
 _UNFIT = {
     "en": r"^((twen|thir|for|fif|six|seven|eigh|nine)(ty|teen).*|two|three|four|five|six|seven|eight|nine|ten|eleven"
-    r"|twelve|hundreds?|thousands?|[mb]illions?|previous|present|current|recent|various|different|multiple|distinct"
-    r"|certain|particular|numerous|similar|significant|overall|additional|respective|possible|available|eligible"
-    r"|consecutive|following|existing|proposed|given|resulting|higher|greater|better|larger|largest|best|good|latest"
+    r"|twelve|hundreds?|thousands?|[mb]illions?|previous|present|recent|various|different|distinct"
+    r"|certain|particular|numerous|similar|significant|additional|respective|possible|available|eligible"
+    r"|consecutive|following|existing|proposed|given|resulting|greater|better|larger|largest|best|good|latest"
     r"|last|next|main|kinds?|lots?|things?|ways?|examples?|percent|today|yesterday|(mon|tues|wednes|thurs|fri)day)$",
     "tr": r"([ıiuü]yor(lar)?|m[ae]kt[ae](d[ıi]r)?|m[ıiuü][sş]t[ıiuü]r|[ae]bilir(siniz)?|[ıiuü]nd[ae]n?|[ıiuü]n[ıiuü]|l[ae]rl[ae]"
     r"|^yer|^ilgili)$",
@@ -78,6 +78,13 @@ def roles_of(tokens: Tokens, tags: Array) -> Array:
     by_tag[is_fit, Tag.NOUN], by_tag[is_fit, Tag.ADJECTIVE] = as_noun[is_fit], as_adjective[is_fit]
     roles = by_tag[tokens.words, tags]
     # One character after a number is a unit, as in 1990年.
-    is_character = np.asarray(spoken(pa.array(SEGMENTED.keys()))) & (np.asarray(pc.binary_length(written)) == _CHARACTER_BYTES)
+    is_character = np.asarray(spoken(pa.array(SEGMENTED.keys()))) & (
+        np.asarray(pc.binary_length(written)) == _CHARACTER_BYTES
+    )
     roles[is_character[tokens.words] & (np.roll(tags, 1) == Tag.NUMERAL) & ~tokens.breaks] = Role.NONE
+    # Outside English, where titles have capitals, a stop word with one is part of a name: Marine Le Pen.
+    is_particle = (
+        (vocabulary.kinds == STOP) & np.asarray(pc.utf8_is_title(written)) & ~np.asarray(spoken(pa.array(["en"])))
+    )
+    roles[is_particle[tokens.words] & (roles == Role.NONE) & ~tokens.breaks] = Role.LEADING
     return roles

@@ -18,7 +18,6 @@ from keymatch.algorithms.text.tokens import Tokens
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 
 
-
 @dataclass(frozen=True)
 class Background:
     """What all queries of a batch share."""

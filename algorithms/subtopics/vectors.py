@@ -69,7 +69,9 @@ def in_focus(results: Results) -> Array:
     return near | (places - starts < _OPENING)
 
 
-def term_vectors(results: Results, specificity: Specificity, prefixes: Array, roles: Array, is_read: Array) -> sparse.csr_array:
+def term_vectors(
+    results: Results, specificity: Specificity, prefixes: Array, roles: Array, is_read: Array
+) -> sparse.csr_array:
     """A row for each document, over stems, their prefixes and pairs of neighbours.
 
     `prefixes` has a value for each word of the batch; `roles` and `is_read` for each token of the results.

@@ -19,7 +19,9 @@ class SubtopicSettings(Settings):
     query: str | None = option(None, "one query, in place of QUERIES", metavar="TEXT")
     preset: str | None = option(None, "kle: the KLE system for the NTCIR-11 IMine task", choices=["kle"])
     first_level: int | None = option(
-        None, f"most first-level subtopics (default: {_PARENTS} per query, or {_OUTLINE_PARENTS} in an outline)", minimum=1
+        None,
+        f"most first-level subtopics (default: {_PARENTS} per query, or {_OUTLINE_PARENTS} in an outline)",
+        minimum=1,
     )
     second_level: int = option(10, "most children per first-level subtopic", minimum=1)
     results: int | None = option(

@@ -33,7 +33,9 @@ SUBTOPICS = pa.schema(
         column("rank", pa.int32(), "Rank among its siblings, from 1."),
         column("label", pa.string(), "A phrase that names it."),
         column("score", pa.float32(), "Its weight; comparable within one query and level."),
-        column("document_ids", pa.list_(pa.string()), "Its documents, by rank; in an outline, the 100,000 most typical."),
+        column(
+            "document_ids", pa.list_(pa.string()), "Its documents, by rank; in an outline, the 100,000 most typical."
+        ),
         column("size", pa.int64(), "How many documents it has."),
     ]
 )

@@ -1,15 +1,7 @@
 import numpy as np
 import pytest
 
-from keymatch.algorithms.subtopics.patterns import (
-    PHRASES,
-    POSTER,
-    Sides,
-    find_matches,
-    merge_variants,
-    partial_queries,
-    symbols_of,
-)
+from keymatch.algorithms.subtopics.patterns import Sides, find_matches, merge_variants, partial_queries, symbols_of
 from keymatch.algorithms.subtopics.results import Results, wordings
 from keymatch.algorithms.text.tagging import tag_tokens
 from support import tokens_of
@@ -20,14 +12,13 @@ def results_of(query, *texts, language="en"):
     return Results(wording, language, tokens, tag_tokens(tokens), np.arange(len(texts)))
 
 
-def matches_in(results, grammar=PHRASES):
-    return list(find_matches(results, symbols_of(results), grammar))
+def matches_in(results):
+    return list(find_matches(results, symbols_of(results)))
 
 
 QUERIES = {"en": "porridge diet", "ja": "温泉旅館", "zh": "北京旅游"}
 
 
-@pytest.mark.parametrize("grammar", [POSTER, PHRASES])
 @pytest.mark.parametrize(
     ("language", "pattern", "sentence", "labels"),
     [
@@ -54,11 +45,9 @@ QUERIES = {"en": "porridge diet", "ja": "温泉旅館", "zh": "北京旅游"}
         ("zh", 4, "秋天的北京。", ["秋天的北京旅游"]),
     ],
 )
-def test_each_pattern(language, pattern, sentence, labels, grammar):
+def test_each_pattern(language, pattern, sentence, labels):
     results = results_of(QUERIES[language], sentence, QUERIES[language], language=language)
-    assert [(match.pattern, match.label) for match in matches_in(results, grammar)] == [
-        (pattern, one) for one in labels
-    ]
+    assert [(match.pattern, match.label) for match in matches_in(results)] == [(pattern, one) for one in labels]
 
 
 @pytest.mark.parametrize(
@@ -86,10 +75,9 @@ def test_no_phrase_crosses_punctuation_or_documents():
         ("depression", "The Beck depression inventory.", "Beck depression"),
     ],
 )
-def test_only_the_poster_takes_pieces_of_clauses_and_compounds(query, sentence, label):
+def test_the_patterns_take_pieces_of_clauses_and_compounds(query, sentence, label):
     results = results_of(query, sentence)
-    assert label in {match.label for match in matches_in(results, POSTER)}
-    assert label not in {match.label for match in matches_in(results, PHRASES)}
+    assert label in {match.label for match in matches_in(results)}
 
 
 def test_variants_merge_under_their_commonest_wording():
