@@ -10,7 +10,7 @@ from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, 
 
 # Against a background, a child's words must be this specific on average; a lone word more so.
 _LEAST_WEIGHT, _LEAST_WEIGHT_ALONE = 1.3, 2.2
-# A child needs two documents unless it adds one word to the query, and a lone word three. Less in a group this small.
+# A child needs two documents, unless it adds one word to the query. In a larger group, a lone word needs three.
 _SMALL_GROUP = 8
 # A name must cover its group, so its form and specificity count for less than a child's.
 _PLAINNESS = 0.15
@@ -35,7 +35,8 @@ class Namer:
         self._sizes = phrases.is_word.sum(axis=1)
         specific = (weights[phrases.terms] * phrases.is_word).sum(axis=1) / self._sizes
         least = np.where(phrases.is_one_word, _LEAST_WEIGHT_ALONE, _LEAST_WEIGHT)
-        self._specificity = np.minimum(specific / (1 + trust * (least - 1)), 1).round(9)  # 1 if it is enough
+        least = 1 - trust + trust * least * min(2 * trust, 1)  # Little can be asked where little is known.
+        self._specificity = np.minimum(specific / least, 1).round(9)  # 1 if it is enough
         self._holders, self._repeats = phrases.uses.sign(), phrases.uses.minimum(4).sqrt()
         self._totals = np.diff(phrases.uses.indptr)
         self._merits = phrases.forms * specific
@@ -74,7 +75,7 @@ class Namer:
         phrases, (inside, merits) = self._phrases, self._merits_in(is_member)
         is_small = np.count_nonzero(is_member) <= _SMALL_GROUP
         is_attested = inside >= 2 + (phrases.is_one_word & (not is_small))
-        is_attested |= phrases.has_query & (self._sizes <= 1 + is_small)
+        is_attested |= phrases.has_query & (self._sizes == 1)
         merits *= is_attested & (self._specificity == 1)
         merits *= merits >= _WEAKEST * merits.max(initial=0)
         pool: dict[Keywords, tuple[int, Documents]] = {}

@@ -12,7 +12,7 @@ from keymatch.algorithms.subtopics.communities import find_communities, membersh
 from keymatch.algorithms.subtopics.naming import Namer
 from keymatch.algorithms.subtopics.phrases import Phrases
 from keymatch.algorithms.subtopics.results import Keywords, Results, Wording, bags_of, number_keys
-from keymatch.algorithms.subtopics.roles import roles_of
+from keymatch.algorithms.subtopics.roles import capitals_of, roles_of
 from keymatch.algorithms.subtopics.vectors import in_focus, prefix_keys
 from keymatch.algorithms.text.lexicon import CONTENT
 from keymatch.algorithms.text.tagging import tag_tokens
@@ -35,7 +35,7 @@ class Outline:
     labels: Sequence[str] = ()
     parents: Sequence[int] = ()  # -1 on the first level
     shares: Sequence[float] = ()  # of the sample
-    centres: sparse.csr_array | None = None  # a row for each topic
+    centres: tuple[Array, ...] = ()  # the arrays of a sparse matrix, with a row for each topic
 
     def vectors(self, bags: Bags) -> sparse.csr_array:
         """Each document's best terms by TF-IDF, at unit length."""
@@ -47,8 +47,9 @@ class Outline:
     def place(self, tokens: Tokens) -> tuple[Array, Array]:
         """Each document's nearest topic on each level, or -1; and its cosines with them. Both have two rows."""
         topics, cosines = np.full((2, len(tokens)), -1), np.zeros((2, len(tokens)))
-        if self.centres is not None:
-            with_all, above = (self.vectors(_terms_of(tokens)) @ self.centres.T).toarray(), np.full(len(tokens), -1)
+        if self.labels:
+            centres = sparse.csr_array(tuple(self.centres), (len(self.labels), len(self.keys)))
+            with_all, above = (self.vectors(_terms_of(tokens)) @ centres.T).toarray(), np.full(len(tokens), -1)
             for level in range(2):
                 allowed = with_all * (np.array(self.parents) == above[:, None])
                 topics[level], cosines[level] = _nearest(allowed), allowed.max(axis=1)
@@ -86,7 +87,9 @@ def find_outline(sample: Tokens, first_level: int, second_level: int) -> Outline
     if not topics:
         return outline
     labels, parents, shares, centres = zip(*topics, strict=True)
-    return Outline(outline.keys, outline.weights, labels, parents, shares, sparse.vstack(centres, "csr"))
+    stacked = sparse.vstack(centres, "csr")
+    arrays = stacked.data, stacked.indices, stacked.indptr
+    return Outline(outline.keys, outline.weights, labels, parents, shares, arrays)
 
 
 def _terms_of(tokens: Tokens) -> Bags:
@@ -100,7 +103,7 @@ def _terms_of(tokens: Tokens) -> Bags:
 def _namer_of(sample: Tokens) -> Namer:
     tags = tag_tokens(sample)
     results = Results(Wording("", (), Keywords()), "", sample, tags, np.arange(len(sample)))
-    phrases = Phrases(results, roles_of(sample, tags), in_focus(results))
+    phrases = Phrases(results, roles_of(sample, tags), capitals_of(sample), in_focus(results))
     return Namer(results, phrases, np.log1p(len(sample) / results.document_counts), trust=1)
 
 

@@ -91,13 +91,8 @@ class Results:
         """What is written between two byte positions."""
         return str(self._data.data[start:end], "utf-8")
 
-    def is_capital(self, tokens: Array) -> Array:
-        """Whether these tokens start with one of A to Z."""
-        return self._data[self.starts[tokens]] - np.uint8(ord("A")) < 26
-
     def opens_line(self) -> Array:
-        """Marks capitals at the start of a line, as after a title."""
-        return (self._data[self.starts - 1] == ord("\n")) & self.is_capital(np.arange(len(self.starts)))
+        return self._data[self.starts - 1] == ord("\n")
 
     def marks(self, keys: Iterable[int]) -> Array:
         """Whether each token has one of these stems."""

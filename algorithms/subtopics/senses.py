@@ -32,7 +32,7 @@ class Grouping:
     # The share of a document's similarities that it takes over from its neighbours.
     smoothing: float = 0.4
     # How steeply a group's rank falls with its likeness to a better group.
-    diversity: float = 4.0
+    diversity: float = 7.0
 
 
 def similarities(vectors: sparse.csr_array, grouping: Grouping) -> Array:

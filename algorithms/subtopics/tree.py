@@ -10,7 +10,7 @@ from keymatch.algorithms.subtopics.naming import Namer
 from keymatch.algorithms.subtopics.phrases import Phrases
 from keymatch.algorithms.subtopics.ranking import Resources, combine, resource_subtopics
 from keymatch.algorithms.subtopics.results import FEW_RESULTS, Documents, Results, Subtopic
-from keymatch.algorithms.subtopics.roles import roles_of
+from keymatch.algorithms.subtopics.roles import capitals_of, roles_of
 from keymatch.algorithms.subtopics.senses import Grouping, attach_rest, find_groups, rank_groups, similarities
 from keymatch.algorithms.subtopics.vectors import Specificity, in_focus, prefix_keys, term_vectors
 from keymatch.algorithms.text.frequencies import Frequencies
@@ -24,11 +24,12 @@ class Background:
 
     frequencies: Frequencies
     roles: Array  # for each token
-    prefixes: Array  # for each word
+    capitals: Array  # for each word
+    prefixes: Array
 
     @classmethod
     def of(cls, tokens: Tokens, tags: Array, frequencies: Frequencies) -> "Background":
-        return cls(frequencies, roles_of(tokens, tags), prefix_keys(tokens))
+        return cls(frequencies, roles_of(tokens, tags), capitals_of(tokens), prefix_keys(tokens))
 
 
 def mine_tree(
@@ -38,7 +39,7 @@ def mine_tree(
     roles = background.roles[results.places]
     cosines = similarities(term_vectors(results, specificity, background.prefixes, roles, is_read), grouping)
     groups = find_groups(results, cosines, specificity.trust, grouping)
-    phrases = Phrases(results, roles, is_read)
+    phrases = Phrases(results, roles, background.capitals, is_read)
     namer, scores = Namer(results, phrases, specificity.weights, specificity.trust), {}
     for group, score in rank_groups(cosines, groups, grouping):
         is_member = groups == group

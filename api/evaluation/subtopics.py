@@ -11,6 +11,7 @@ from keymatch.algorithms.evaluation.subtopics import Intents, agrees_with_parent
 from keymatch.formats.tables import read_columns
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.evaluate import EvaluateSettings
+from keymatch.schemas.settings.subtopics import OUTLINE_ID
 from keymatch.schemas.tables.subtopics import GOLD_SUBTOPICS, HIERARCHY_JUDGMENTS
 from keymatch.storage.publishing import read_table
 
@@ -29,9 +30,12 @@ _LINES = {
 
 def evaluate(output: str, settings: EvaluateSettings) -> dict[str, Any]:
     """Means over the gold's queries; the share of children is over all children that have a labelled document."""
-    gold = _by_query(read_columns(str(settings.gold), GOLD_SUBTOPICS, GOLD_SUBTOPICS.names[2:]))
+    queries = set(read_table(output, "queries")["query_id"].to_pylist())
+    optional = GOLD_SUBTOPICS.names[2:] + ["query_id"] * (queries == {OUTLINE_ID})
+    gold = _by_query(read_columns(str(settings.gold), GOLD_SUBTOPICS, optional))
     judgments = _by_query(read_columns(settings.hierarchy, HIERARCHY_JUDGMENTS)) if settings.hierarchy else None
-    trees, results = (_by_query(read_table(output, table).sort_by("rank")) for table in ("subtopics", "results"))
+    trees = _by_query(read_table(output, "subtopics").sort_by("rank"))
+    results = _by_query(read_table(output, "results").sort_by([("rank", "ascending"), ("document_id", "ascending")]))
     figures: dict[str, list[float]] = defaultdict(list)
     for query, truth in gold.items():
         truth = [row for row in truth if row["subtopic_id"]]
@@ -45,7 +49,7 @@ def evaluate(output: str, settings: EvaluateSettings) -> dict[str, Any]:
             figures[name].append(score)
     if not figures:
         raise InputError(f"{settings.gold} has no subtopic_id with a document_id or a label")
-    missing = gold.keys() - set(read_table(output, "queries")["query_id"].to_pylist())
+    missing = gold.keys() - queries
     if len(missing) == len(gold):
         raise InputError(f"no query_id of {settings.gold} is in the result")
     return {name: fmean(own) for name, own in figures.items()} | {"queries": len(gold), "missing_queries": len(missing)}
@@ -54,7 +58,7 @@ def evaluate(output: str, settings: EvaluateSettings) -> dict[str, Any]:
 def _by_query(table: pa.Table) -> dict[str, Rows]:
     rows = defaultdict(list)
     for row in table.to_pylist():
-        rows[row["query_id"]].append(row)
+        rows[row["query_id"] or OUTLINE_ID].append(row)
     return rows
 
 
@@ -64,7 +68,8 @@ def _score_documents(tree: list[tuple[dict, Rows]], results: Rows, truth: Rows) 
         if row["document_id"]:
             subtopics[row["document_id"]].append(row["subtopic_id"])
     if subtopics:
-        clusters = [parent["document_ids"] for parent, _ in tree]
+        # An outline's rows may not list all of their documents.
+        clusters = [[row["document_id"] for row in results if row["subtopic_id"] == one["subtopic_id"]] for one, _ in tree]
         yield from clustering_scores(clusters, [row["document_id"] for row in results], subtopics).items()
     for parent, children in tree:
         for child in children:

@@ -142,3 +142,30 @@ def test_the_phrase_comes_first_and_one_word_of_two_is_no_match():
     assert found("heart failure", texts) == [1, 0]
     assert found("heart failure", texts + ["Heart failure."] * 20) == [*range(3, 23), 1]
     assert found("the", texts) == []
+
+
+FACETS = {
+    "dependency": "arcs, heads, spanning trees, projectivity",
+    "chart": "edges, agendas, pruning, figures of merit",
+    "semantic": "logical forms, databases, questions, lambda calculus",
+}
+
+
+@pytest.mark.parametrize("query", ["parsing", "linguistics"])
+def test_a_broad_query_falls_into_facets_whether_or_not_its_documents_name_it(query):
+    generator, shared = random.Random(0), "the accuracy, the treebank, the grammar, the sentences, the model"
+    texts = [
+        f"On {facet} parsing: {', '.join(generator.sample(words.split(', '), 3))}, {shared}."
+        for facet, words in FACETS.items()
+        for _ in range(10)
+    ]
+    expected = {f"{facet} parsing": list(range(10 * at, 10 * at + 10)) for at, facet in enumerate(FACETS)}
+    assert senses(mine(query, texts)) == expected
+
+
+def test_every_label_stands_in_one_of_its_documents():
+    for query in ("mercury", "crane"):
+        texts = [text for text in TEXTS if query in text.lower()]
+        rows = mine(query, texts)
+        assert len(rows) > 5
+        assert all(any(row["label"] in texts[int(id_)] for id_ in row["document_ids"]) for row in rows)

@@ -90,10 +90,18 @@ def test_one_query_needs_no_file_and_an_old_run_does_not_linger(tmp_path, capsys
     assert not (tmp_path / "keymatch-ntcir.txt").exists()
 
 
-@pytest.mark.parametrize("inputs", [[DOCUMENTS], [QUERIES_FILE, DOCUMENTS, "--query", "crane"]])
-def test_queries_come_from_exactly_one_place(inputs, tmp_path, capsys):
-    assert run("subtopics", *inputs, "-o", tmp_path) == 2
-    assert "either QUERIES" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([QUERIES_FILE, DOCUMENTS, "--query", "crane"], "either QUERIES"),
+        ([DOCUMENTS, "--preset", "kle"], "--preset needs a query"),
+        ([DOCUMENTS, "--results", 5], "--results needs a query"),
+        ([DOCUMENTS, "--ntcir"], "--ntcir needs a query"),
+    ],
+)
+def test_options_that_cannot_be_meant_are_refused(arguments, message, tmp_path, capsys):
+    assert run("subtopics", *arguments, "-o", tmp_path) == 2
+    assert message in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
