@@ -9,16 +9,16 @@ from keymatch.algorithms.kernels import kernel
 _MOST_SWEEPS = 20
 
 
-def renumbered(groups: Array) -> Array:
+def _renumbered(groups: Array) -> Array:
     """From 0, in the order of each group's first member."""
     _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[numbers]
 
 
-def membership(groups: Array, count: int) -> sparse.csr_array:
+def membership(groups: Array) -> sparse.csr_array:
     """A row of ones and zeros for each group. The group -1 is none."""
     placed = np.flatnonzero(groups >= 0)
-    return sparse.csr_array((np.ones(len(placed)), (groups[placed], placed)), (count, len(groups)))
+    return sparse.csr_array((np.ones(len(placed)), (groups[placed], placed)), (groups.max() + 1, len(groups)))
 
 
 def move_nodes(graph: sparse.csr_array, masses: Array, groups: Array) -> Array:
@@ -26,14 +26,14 @@ def move_nodes(graph: sparse.csr_array, masses: Array, groups: Array) -> Array:
 
     Chance gives two nodes the dot product of their rows of `masses`.
     """
-    groups = renumbered(groups)
+    groups = _renumbered(groups)
     totals, ties = np.zeros_like(masses), np.zeros(len(groups))
     np.add.at(totals, groups, masses)
     edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data.astype(np.float64)
     for _ in range(_MOST_SWEEPS):
         if not _sweep(edges, masses, groups, totals, ties):
             break
-    return renumbered(groups)
+    return _renumbered(groups)
 
 
 @kernel
@@ -64,23 +64,37 @@ def _sweep(edges: tuple[Array, ...], masses: Array, groups: Array, totals: Array
     return moves
 
 
-def find_communities(graph: sparse.csr_array, limit: int) -> Array:
-    """At most `limit` groups of high modularity. A node that is tied to none of them gets -1."""
+def find_communities(graph: sparse.csr_array, vectors: sparse.csr_array, limit: int) -> Array:
+    """At most `limit` groups of high modularity in a graph of neighbours. A node that fits none of them gets -1.
+
+    Where the graph has more, those join whose `vectors` are most alike: they may have no neighbours in common.
+    """
     degrees = graph.sum(axis=1)
     if not degrees.any():
         return np.full(len(degrees), -1)
-    masses = (degrees / np.sqrt(degrees.sum()))[:, None]
-    groups = move_nodes(graph, masses, np.arange(len(degrees)))
-    members = membership(groups, groups.max() + 1)
-    ties, totals = (members @ graph @ members.T).toarray(), members @ masses[:, 0]
-    # Groups join while that adds to the modularity, and then at the least loss.
-    while np.count_nonzero(totals) > 1:
-        gains = np.where(np.triu(ties, 1) > 0, ties - np.outer(totals, totals), -np.inf)
-        kept, gone = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[kept, gone] <= (0 if np.count_nonzero(totals) <= limit else -np.inf):
+    groups = move_nodes(graph, (degrees / np.sqrt(degrees.sum()))[:, None], np.arange(len(degrees)))
+    groups = np.where(degrees > 0, groups, -1)
+    members = membership(groups)
+    groups = _join(groups, (members @ graph @ members.T).toarray(), 1, 0)
+    sums = membership(groups) @ vectors
+    groups = _join(groups, (sums @ sums.T).toarray(), limit, -np.inf)
+    places = np.argsort(np.argsort(-np.bincount(groups[groups >= 0]), kind="stable"))[groups]
+    return np.where((places < limit) & (groups >= 0), places, -1)
+
+
+def _join(groups: Array, ties: Array, fewest: int, least_gain: float) -> Array:
+    """Joins the two tied groups that add most to the modularity, again and again."""
+    present = np.flatnonzero(ties.any(axis=1))
+    groups, ties = np.where(groups >= 0, np.searchsorted(present, groups), -1), ties[np.ix_(present, present)]
+    totals = ties.sum(axis=1) / np.sqrt(ties.sum())
+    ones, others = np.nonzero(np.triu(ties, 1))
+    for _ in range(len(ties) - fewest):
+        gains = np.where(ones != others, ties[ones, others] - totals[ones] * totals[others], -np.inf)
+        if gains.max(initial=-np.inf) <= least_gain:
             break
+        kept, gone = ones[gains.argmax()], others[gains.argmax()]
         for sums in (ties, ties.T, totals):
-            sums[kept], sums[gone] = sums[kept] + sums[gone], 0
-        groups[groups == gone] = kept
-    places = np.argsort(np.argsort(-totals, kind="stable"))
-    return np.where((places < limit) & (totals > 0), places, -1)[groups]
+            sums[kept] += sums[gone]
+        for numbers in (groups, ones, others):
+            numbers[numbers == gone] = kept
+    return groups

@@ -114,7 +114,7 @@ def _unit(vectors: sparse.csr_array) -> sparse.csr_array:
 
 
 def _centres(vectors: sparse.csr_array, groups: Array) -> sparse.csr_array:
-    return _unit(membership(groups, groups.max() + 1) @ vectors)
+    return _unit(membership(groups) @ vectors)
 
 
 def _nearest(cosines: Array) -> Array:
@@ -130,7 +130,7 @@ def _group(vectors: sparse.csr_array, limit: int) -> Array:
         kept, offsets = top_per_row(cosines.data * is_other, cosines.indptr, min(round(size**0.5), _MOST_NEIGHBOURS))
         parts.append(sparse.csr_array((cosines.data[kept], cosines.indices[kept], offsets), cosines.shape))
     graph = sparse.vstack(parts, "csr")
-    groups = find_communities(graph + graph.T, limit)
+    groups = find_communities(graph + graph.T, vectors, limit)
     for _ in range(_ROUNDS if groups.max() >= 0 else 0):
         groups = _nearest((vectors @ _centres(vectors, groups).T).toarray())
     return groups

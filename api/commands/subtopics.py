@@ -24,7 +24,8 @@ def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterat
 
     from keymatch.storage.publishing import read_table
 
-    queries, subtopics = read_table(arguments.output, "queries"), read_table(arguments.output, "subtopics")
+    queries = read_table(arguments.output, "queries")
+    subtopics = read_table(arguments.output, "subtopics", ["query_id", "level", "rank", "label", "size"])
     for query in queries.sort_by("query_id")[:_TREES_SHOWN].to_pylist():
         yield from _tree(query, subtopics.filter(pc.field("query_id") == query["query_id"]).to_pylist())
         yield ""

@@ -69,7 +69,8 @@ def _score_documents(tree: list[tuple[dict, Rows]], results: Rows, truth: Rows) 
             subtopics[row["document_id"]].append(row["subtopic_id"])
     if subtopics:
         # An outline's rows may not list all of their documents.
-        clusters = [[row["document_id"] for row in results if row["subtopic_id"] == one["subtopic_id"]] for one, _ in tree]
+        ids = [parent["subtopic_id"] for parent, _ in tree]
+        clusters = [[row["document_id"] for row in results if row["subtopic_id"] == id_] for id_ in ids]
         yield from clustering_scores(clusters, [row["document_id"] for row in results], subtopics).items()
     for parent, children in tree:
         for child in children:

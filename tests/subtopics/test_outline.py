@@ -130,6 +130,6 @@ def test_any_texts_give_a_well_formed_outline(seed):
 def test_cliques_are_communities_and_the_closest_join_to_fit_the_limit(limit, expected):
     ties = np.array([[1, 0.1, 0, 0], [0.1, 1, 0.01, 0], [0, 0.01, 1, 0.1], [0, 0, 0.1, 1]])
     graph = np.pad(np.kron(ties, np.ones((5, 5))) - np.eye(20), (0, 1))
-    *groups, loner = find_communities(sparse.csr_array(graph), limit).tolist()
+    *groups, loner = find_communities(sparse.csr_array(graph), sparse.csr_array(graph), limit).tolist()
     assert [list(dict.fromkeys(groups)).index(group) for group in groups] == np.repeat(expected, 5).tolist()
     assert loner == -1
