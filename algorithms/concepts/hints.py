@@ -12,6 +12,8 @@ LINKS = {
     "nl": "van de het",
     "pt": "de da das do dos",
 }
+# These of them need another before them: "de la".
+ARTICLES = {"ca": "la l", "es": "la las los", "fr": "la l", "nl": "de het"}
 # In lower case, these point to a thing rather than name it.
 VAGUE_MODIFIERS = """
     above-mentioned actual additional aforementioned appropriate called certain considerable corresponding desired
@@ -45,6 +47,7 @@ EMPTY_NOUNS = {
     "fr": "article étude résultat approche méthode an année jour semaine mois heure fois façon manière exemple cas "
     "nombre type cadre lieu millions fin début suite",
     "it": "articolo studio risultato anno giorno settimana mese modo esempio volta tipo milioni",
+    "ja": "年 月 日 時 当時 現在 以下 以上 場合 部分 一部 今回 本稿 結果",
     "nl": "artikel onderzoek studie resultaat resultaten jaar dag week maand manier voorbeeld aantal",
     "no": "artikkel studie resultat år dag måte eksempel",
     "pl": "artykuł artykule praca pracy wynik wyniki rok roku lat sposób przykład celu",
@@ -53,12 +56,13 @@ EMPTY_NOUNS = {
     "слово млн млрд тыс",
     "sv": "artikel studie resultat år dag sätt exempel",
     "uk": "стаття статті результат рік року день приклад",
+    "zh": "年 月 日 时 当时 现时 目前 本文 部分 结果",
 }
 # Headings and the like, in the letter case that they have there.
 FURNITURE = """
     Abstract Acknowledgements Background Conclusion Conclusions Discussion Einleitung Fig Figure Introducción
     Introduction Introduzione Methods References Results Résumé ABSTRACT INTRODUCTION http https www Mr Mrs Ms Dr Prof Table Tables
-    Figs Figures Eq Eqs Ref Refs Chapter Section Appendix Objective Objectives Purpose Aim Aims Findings Keywords
+    Figs Figures Eq Eqs Ref Refs Chapter Section Appendix Objective Objectives Purpose Aim Aims Findings Keywords Advertisement
 """
 # The voice of a paper's authors.
 WE = {"de": "wir Wir", "en": "we We our Our", "fr": "nous Nous notre Notre nos Nos", "nl": "we We wij Wij"}
@@ -86,4 +90,12 @@ NO_GENITIVE = {
     "pl": "(o|ę|ą|em|om|ach|ami|ość|ie|[^i]e|cja|yka)$",
     "ru": "(о|е|у|ю|ом|ем|ам|ям|ах|ях|ами|ями|ой|ией|ость|ция)$",
     "uk": "(о|е|ом|ем|ам|ям|ах|ях|ами|ями|ою|ість|ція)$",
+}
+# After a noun, a word with one of these endings mostly opens a clause.
+PARTICIPLES = {
+    "ca": "(at|ada|ade|it|ida|ide)s?$",
+    "es": "[ai]d[oa]s?$",
+    "fr": "(é|[^qg]u|ant)e?s?$",
+    "it": "[aiu]t[oaie]$",
+    "pt": "[ai]d[oa]s?$",
 }

@@ -8,18 +8,26 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.concepts import hints
-from keymatch.algorithms.concepts.roles import CAN_END, HEAD, INNER, LINK, MODIFIER, TAIL
+from keymatch.algorithms.concepts.roles import CAN_END, HEAD, HEAD_FIRST, INNER, LINK, MODIFIER, TAIL
 from keymatch.algorithms.concepts.usage import Usage
 from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.hashing import KeyIndex, extend_key
 from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.text.english import are_names
+from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tagging import TAGGED
 
 # The kinds of junction between a content word and the next token.
 _PLAIN, _NAME, _DOUBTFUL, _AND, _NUMBER = range(5)
-# The bits that say what a word is.
-_IS_AND, _IS_NUMBER, _IS_NAME, _IS_LOWER, _ENDS, _STARTS, _IS_OWNER, _HEAD_LAST = (1 << bit for bit in range(8))
+# The bits that say what a word is. A junction is doubtful after a noun that _ENDS, before a noun that _STARTS, and
+# before an adjective that _STARTS_AS_ADJECTIVE.
+_IS_AND, _IS_NUMBER, _IS_NAME, _IS_LOWER, _IS_OWNER, _ENDS, _ENDS_AS_NAME, _STARTS, _STARTS_AS_ADJECTIVE = (
+    1 << bit for bit in range(9)
+)
 
+# The Chinese dictionary lists many verbs as nouns.
+_WELL_TAGGED = TAGGED - {"zh"}
+_SHORT_RUN = 3
 # These write a compound as one word.
 _COMPOUNDING = ("da", "nl", "no", "sv")
 _WITHOUT_FIRST = np.array([0, LINK, INNER, TAIL, INNER, TAIL], np.uint8)
@@ -41,17 +49,37 @@ def settle_junctions(words: Words, usage: Usage, in_definitions: Array, roles: A
     is_term[numbers[np.isin(places, in_definitions)]] = True
     repeats, is_term = np.bincount(numbers)[numbers], is_term[numbers]
 
-    breaks[places[(kinds == _DOUBTFUL) & (repeats == 1) & ~is_term]] = True
+    breaks[places[(kinds == _DOUBTFUL) & (repeats == 1) & ~is_term & ~_in_short_runs(words, places, kinds)]] = True
     at = kinds == _NUMBER
     _bind_numbers(words, usage, roles, places[at], repeats[at], is_term[at])
     at = kinds == _AND
-    rarer = np.minimum(*(usage.counts[usage.entry_of[places[at] + step]] for step in (-1, 1)))
-    # After a compound, "and" joins two terms: "entity identification and document categorization".
-    is_bare = tokens.breaks[places[at] - 1] | (roles[places[at] - 2] != HEAD)
-    bare = np.bincount(numbers[at], is_bare)[numbers[at]]
-    ands = places[at][is_term[at] | ((bare > 1) & (2 * repeats[at] >= rarer))]
+    ands = places[at][is_term[at] | _are_fixed_pairs(words, usage, roles, places[at], numbers[at])]
     roles[ands] = LINK
     _bind(roles, np.concatenate([ands, ands + 1, places[kinds == _NAME]]))
+
+
+def _are_fixed_pairs(words: Words, usage: Usage, roles: Array, places: Array, numbers: Array) -> Array:
+    """Whether the "and" at each place is part of a term. Its repeats have the same number."""
+    tokens, sides = words.tokens, np.stack([places - 1, places + 1])
+    # After a compound, it joins two terms: "entity identification and document categorization".
+    is_bare = tokens.breaks[places - 1] | (roles[places - 2] != HEAD)
+    is_usual = 2 * np.bincount(numbers)[numbers] >= usage.counts[usage.entry_of[sides]].min(axis=0)
+    is_fixed = is_usual & (np.bincount(numbers, is_bare)[numbers] > 1)
+    if "en" in words.languages:
+        # Common nouns with capitals make a name: "Food and Drug Administration".
+        is_raised = words.shapes["title case"] & words.in_language("en") & ~are_names(words.written)
+        is_fixed |= is_raised[tokens.words[sides]].all(axis=0) & is_bare & ~tokens.breaks[places - 1]
+    return is_fixed
+
+
+def _in_short_runs(words: Words, places: Array, kinds: Array) -> Array:
+    """Without a tagger, a short run of content words passes for a phrase, and a long one for a clause."""
+    found = np.zeros(len(places), np.bool_)
+    if not words.languages <= _WELL_TAGGED:
+        chosen = np.flatnonzero((kinds == _DOUBTFUL) & ~words.in_language(*_WELL_TAGGED)[words.tokens.words[places]])
+        runs = np.cumsum(np.diff(places[chosen], prepend=-2) > 1)
+        found[chosen] = np.bincount(runs)[runs] < _SHORT_RUN
+    return found
 
 
 def _bind(roles: Array, places: Array) -> None:
@@ -75,22 +103,22 @@ def _bind_numbers(words: Words, usage: Usage, roles: Array, places: Array, repea
 
 
 def _marks_of(words: Words) -> Array:
-    shapes, is_english = words.shapes, words.in_language("en")
-    is_lower, is_owner = shapes["lower case"], shapes["possessive"]
-    # Without a tagger, only repetition tells a phrase from a clause.
-    is_untagged = ~words.in_language(*TAGGED) & ~shapes["title case"]
+    shapes, is_english, is_compounding = words.shapes, words.in_language("en"), words.in_language(*_COMPOUNDING)
+    is_lower, is_owner, is_name = shapes["lower case"], shapes["possessive"], shapes["title case"] & ~shapes["title"]
+    is_unsure = ~words.in_language(*_WELL_TAGGED) & ~is_name
     flags = {
         _IS_AND: words.listed(hints.ANDS),
         _IS_NUMBER: shapes["numeral"] | words.is_date,
-        _IS_NAME: shapes["title case"] & ~shapes["title"],
+        _IS_NAME: is_name,
         _IS_LOWER: is_lower | shapes["title"],
-        _ENDS: is_untagged
-        | (is_lower & (is_english & (shapes["plural"] | is_owner) | words.in_language(*_COMPOUNDING))),
-        _STARTS: is_untagged | (is_lower & words.matching(hints.NO_GENITIVE)),
         _IS_OWNER: is_owner,
-        _HEAD_LAST: is_english | words.in_language("de", *_COMPOUNDING),
+        _ENDS: is_unsure | (is_lower & ((is_english & (shapes["plural"] | is_owner)) | is_compounding)),
+        _ENDS_AS_NAME: is_name & words.in_language(*hints.NO_GENITIVE),
+        _STARTS: is_unsure | (is_lower & words.matching(hints.NO_GENITIVE)),
+        _STARTS_AS_ADJECTIVE: ~words.in_language(*HEAD_FIRST, *hints.NO_GENITIVE, *SEGMENTED)
+        | (is_lower & words.matching(hints.PARTICIPLES)),
     }
-    return np.bitwise_or.reduce([flag * np.uint8(bit) for bit, flag in flags.items()])
+    return np.bitwise_or.reduce([flag * np.uint16(bit) for bit, flag in flags.items()])
 
 
 @kernel
@@ -119,7 +147,9 @@ def _find(text: tuple[Array, ...], marks: Array, in_lower_case: Array, places: A
                 kind = _DOUBTFUL
             elif before & _IS_NAME and not in_lower_case[entry_of[previous]]:
                 kind = _NAME
-        elif is_noun and (before & _ENDS or (own & _STARTS if roles[token] == HEAD else before & _HEAD_LAST)):
+        elif is_noun and (before & _ENDS or own & (_STARTS if roles[token] == HEAD else _STARTS_AS_ADJECTIVE)):
+            kind = _DOUBTFUL
+        elif before & _ENDS_AS_NAME and is_noun and own & _IS_LOWER and not breaks[previous]:
             kind = _DOUBTFUL
         places[size], kinds[size] = token, kind
         keys[size] = extend_key(extend_key(unsigned(kind), unsigned(2 * entry_of[previous])), unsigned(entry_of[last]))

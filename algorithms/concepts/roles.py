@@ -3,7 +3,7 @@
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, owners
-from keymatch.algorithms.concepts.hints import VAGUE_STEMS
+from keymatch.algorithms.concepts.hints import ARTICLES, VAGUE_STEMS
 from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.text.grammars import GRAMMARS
 from keymatch.algorithms.text.lexicon import CONTENT
@@ -27,6 +27,10 @@ def roles_of(words: Words, tags: Array) -> Array:
     table[words.is_link] = LINK
     roles = table.ravel().take(tokens.words * len(Tag) + tags)
     _drop_furniture(words, roles)
+    _drop_cited_authors(words, roles)
+    if not words.languages.isdisjoint(ARTICLES):
+        articles = np.flatnonzero(words.listed(ARTICLES).take(tokens.words))
+        roles[articles[roles[articles - 1] != LINK]] = NONE
     if not words.languages.isdisjoint(HEAD_FIRST):
         _mark_tails(words, roles)
     if "zh" in words.languages:
@@ -41,6 +45,13 @@ def _drop_furniture(words: Words, roles: Array) -> None:
     following = (found + 1) % max(len(roles), 1)
     goes_on = ~tokens.breaks[following] & (roles[following] >= MODIFIER)
     roles[found[~(goes_on & words.shapes["lower case"][tokens.words[following]])]] = NONE
+
+
+def _drop_cited_authors(words: Words, roles: Array) -> None:
+    tokens = words.tokens
+    found = np.flatnonzero(words.shapes["al"].take(tokens.words[2:])) + 2
+    found = found[words.shapes["et"][tokens.words[found - 1]] & ~tokens.breaks[found] & ~tokens.breaks[found - 1]]
+    roles[found - 2] = NONE
 
 
 def _mark_tails(words: Words, roles: Array) -> None:

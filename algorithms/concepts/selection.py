@@ -10,7 +10,7 @@ from keymatch.algorithms.text.tokens import Tokens
 from keymatch.algorithms.top_k import top_per_row
 
 # A part gives way to a phrase that has this share of its occurrences.
-_MOSTLY = 0.8
+_MOSTLY = 0.75
 # A part is a concept beside its whole only if this share of its occurrences are whole noun phrases.
 _ALONE = 0.15
 _HAS_PART, _HAS_WHOLE = 1, 2

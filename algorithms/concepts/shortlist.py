@@ -33,6 +33,7 @@ SUMS = (
     "in running text",
     "near start",
     "blocks",
+    "before number",
 )
 
 
@@ -53,7 +54,8 @@ class Shortlist:
 def shortlist_of(text: Analysis, candidates: Phrases, required: Array, settings: ConceptSettings) -> Shortlist:
     """`required` are occurrences whose phrases are listed in any case.
 
-    Unless the user gives a pattern, the list has no empty noun, and no phrase that always goes on with the same word.
+    Unless the user gives a pattern, the list has no empty noun, and no phrase that always goes on with the same
+    word or with a number.
     """
     words, tokens, bags = text.words, text.words.tokens, count_terms(candidates)
     is_required = np.zeros(len(bags.keys), np.bool_)
@@ -71,7 +73,11 @@ def shortlist_of(text: Analysis, candidates: Phrases, required: Array, settings:
     first_tokens, lengths, is_required = candidates.first_tokens[shown], candidates.lengths[shown], is_required[entries]
     is_kept = lengths >= settings.min_words
     if settings.pattern is None:
-        is_kept &= (states[:, 1] < 0) & ~((lengths == 1) & words.is_empty[tokens.words[first_tokens]])
+        last_words, counts = tokens.words[first_tokens + lengths - 1], bags.counts[entries]
+        is_empty = (lengths == 1) & words.is_empty[last_words]
+        # As in "figure supplement 2".
+        is_pointer = (sums[:, 10] > 3) & (sums[:, 10] > 0.8 * counts) & words.shapes["lower case"][last_words]
+        is_kept &= (states[:, 1] < 0) & ~is_empty & ~is_pointer
     kept = np.flatnonzero(is_kept | is_required)
     entries = entries[kept]
     offsets = np.searchsorted(entries, bags.offsets)
@@ -127,10 +133,11 @@ def _add_occurrences(
             sums[place, 7] += (function_words[far] - function_words[near]) & 0xFF >= 2
             sums[place, 8] += single(_START) / single(_START + position)
             sums[place, 9] += position // _BLOCK != states[place, 0] // _BLOCK
+            sums[place, 10] += goes_on & (tags[after] == Tag.NUMERAL)
             is_first, following = states[place, 0] < 0, -1 if closes else stems[after]
             states[place, 0] = position
             states[place, 1] = following if is_first | (following == states[place, 1]) else -1
             # An expansion is shown for its acronym, and "data separation" for "separation of data".
-            cost = 16 * (length if length > 1 else 99) + awkwardness[first_word] + awkwardness[last_word]
+            cost = 128 * (length if length > 1 else 99) + awkwardness[first_word] + awkwardness[last_word]
             if is_first | (cost < states[place, 2]):
                 shown[place], states[place, 2] = occurrence, cost

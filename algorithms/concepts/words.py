@@ -41,6 +41,8 @@ _LISTS = {
     "label": f"{hints.LABELS} {hints.LABELS.title()}",
     "counter": f"{hints.COUNTERS} {hints.COUNTERS.title()}",
     "title": hints.TITLES,
+    "et": "et",
+    "al": "al",
 }
 _SHAPES = WordCache(np.uint32)
 
@@ -117,12 +119,12 @@ class Words:
 
     @functools.cached_property
     def awkwardness(self) -> Array:
-        """Of a phrase's variants, one is shown that is not shouted, and has no case ending."""
-        is_inflected = np.zeros(len(self.written), np.bool_)
-        for code in self.languages & {code for code, grammar in GRAMMARS.items() if grammar.family == "Slavic"}:
+        """Of a phrase's variants, one is shown that is not shouted, and has no case ending, or a short one."""
+        endings = np.zeros(len(self.written), np.uint8)
+        for code in self.languages & {code for code, grammar in GRAMMARS.items() if grammar.family != "Romance"}:
             own = np.flatnonzero(self.in_language(code))
-            is_inflected[own] = ~are_lemmas(self.written.take(own), code)
-        return (is_inflected + 2 * self.shapes["upper case"]).astype(np.uint8)
+            endings[own] = ~are_lemmas(self.written.take(own), code) * np.minimum(self.sizes[own], 20)
+        return endings + np.uint8(24) * self.shapes["upper case"]
 
     @functools.cached_property
     def shapes(self) -> dict[str, Array]:

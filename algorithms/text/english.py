@@ -65,8 +65,8 @@ _ENDINGS = {
     "verb-ed": "ed$",
     "verb-ing": "ing$",
     "adverb": "ly$",
-    "verb": "(ize|ify)$",
-    "verb-s": "(izes|ifies)$",
+    "verb": "(ize|ify|[lmnr]ise)$",
+    "verb-s": "(izes|ifies|[lmnr]ises)$",
     "plural": "[^siu]s$",
 }
 
@@ -135,6 +135,11 @@ def word_classes(words: pa.Array) -> Array:
     matches = [np.asarray(pc.match_substring_regex(rare, pattern)) for pattern in _ENDINGS.values()]
     classes[unknown] = np.select(matches, [_NUMBER_OF[name] for name in _ENDINGS], _NUMBER_OF["noun"])
     return classes
+
+
+def are_names(words: pa.Array) -> Array:
+    """Whether each word is known only with a capital."""
+    return word_classes(words) == _NUMBER_OF["name"]
 
 
 @functools.cache

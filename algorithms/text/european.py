@@ -62,7 +62,8 @@ _BEFORE_NOUNS: list[Rule] = [
 ]
 _RULES: dict[str, list[Rule]] = {
     "German": [*_BEFORE_NOUNS, ("determiner preposition adjective", "participle", "name", Tag.ADJECTIVE)],
-    "Germanic": [*_BEFORE_NOUNS, ("determiner adjective", "verb infinitive", f"{_CLOSERS} preposition", Tag.NOUN)],
+    "Dutch": [*_BEFORE_NOUNS, ("determiner", "verb infinitive", "*", Tag.NOUN)],
+    "Nordic": [*_BEFORE_NOUNS, ("determiner adjective", "verb infinitive", f"{_CLOSERS} preposition", Tag.NOUN)],
     "Slavic": [*_BEFORE_NOUNS, ("preposition", "verb", "*", Tag.NOUN), ("preposition", "adjective", "verb", Tag.NOUN)],
     "Romance": [
         ("determiner preposition leading number", "adjective", "*", Tag.NOUN),  # le président
@@ -77,8 +78,8 @@ _RULES: dict[str, list[Rule]] = {
         (f"{_NOUNS} adjective", "participle noun-or-verb", _CLOSERS, Tag.ADJECTIVE),  # les forces armées.
     ],
 }
-# A Slavic noun may look like an adverb, but has an instrumental case.
-_NEUTER_NOUNS = "о>ом o>em ie>iem e>em ě>ětem"
+# A noun that looks like an adverb still has a plural ("élément") or an instrumental case.
+_NOUN_FORMS = "nt>nts о>ом o>em ie>iem e>em"
 
 
 @functools.cache
@@ -152,7 +153,8 @@ class _Classifier:
             return "number"
         if written == word:
             return self._class_in_lower_case(word, lemma)
-        if not written.istitle() or (as_written or "").istitle() or not lemma:
+        # Slavic endings are distinct enough to judge a word that the dictionary lacks.
+        if not written.istitle() or (as_written or "").istitle() or not (lemma or self._grammar.family == "Slavic"):
             return "name"
         name = self._class_in_lower_case(word, lemma)
         if name in ("verb", "infinitive", "participle", "adverb"):
@@ -190,12 +192,15 @@ class _Classifier:
         if self._inflects(lemma, self._grammar.verbs):
             return True
         # An irregular verb changes its stem, as nouns with an infinitive's ending do not.
-        is_changed = self._grammar.family in ("Romance", "Slavic") and not word.startswith(lemma[:-2])
-        return is_changed and not lemma.endswith(("nt", "ant")) and bool(re.search(self._grammar.infinitive, lemma))
+        kept = {"Romance": lemma[:-2], "Slavic": lemma[:-2], "Dutch": lemma[:-1]}.get(self._grammar.family, "")
+        return (
+            not word.startswith(kept) and not lemma.endswith("nt") and bool(re.search(self._grammar.infinitive, lemma))
+        )
 
     def _is_adverb(self, word: str, lemma: str | None) -> bool:
-        if re.search(self._grammar.adverb, word):
-            return not (lemma and self._inflects(lemma, ">s"))  # "élément" has a plural
-        adjectives = _forms(word, self._grammar.adverbs_from) if lemma in (word, None) else ()
-        is_derived = any(self._inflects(adjective, self._grammar.adjectives) for adjective in adjectives)
-        return is_derived and not self._inflects(word, _NEUTER_NOUNS)
+        grammar = self._grammar
+        bases = map(self._lemma_of, _forms(word, grammar.adverbs_from)) if lemma in (word, None) else ()
+        fits = re.search(grammar.adverb, word) or any(
+            base and self._inflects(base, grammar.adjectives) for base in bases
+        )
+        return bool(fits) and not (lemma and self._inflects(lemma, _NOUN_FORMS))
