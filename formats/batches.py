@@ -1,5 +1,6 @@
 """A split's records → batches of clean texts, and the rejects."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +25,9 @@ def read_batches(
 ) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     tables, stamp = read_split(split), files_stamp(split)
-    return batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids)
+    facts = {f"{split.collection.side}_columns": [one._asdict() for one in split.taken]} if split.taken else {}
+    for batch in batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids):
+        yield dataclasses.replace(batch, output=dataclasses.replace(batch.output, facts=facts))
 
 
 def batches_of(

@@ -1,6 +1,7 @@
 """CSV and TSV. The separator is the one under which a row near the top names the wanted columns."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,16 +9,29 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.reading.cells import MOST_CELLS, Rows, split_cells
-from keymatch.algorithms.reading.stray_quotes import Shape
+from keymatch.algorithms.reading.stray_quotes import NO_KEY, Shape
 from keymatch.formats import streams
-from keymatch.formats.columns import MissingColumnError, Wanted, find_header
+from keymatch.formats.column_names import TRUSTED_IDS
+from keymatch.formats.columns import (
+    MissingColumnError,
+    Wanted,
+    by_role,
+    find_header,
+    is_beyond_doubt,
+    is_called,
+    name_of,
+    role_of,
+)
 from keymatch.formats.parts import HEADER_ROWS, Part, records
 from keymatch.formats.records import RECORD_BYTES, TOO_LARGE, UnreadableError
 from keymatch.formats.streams import HEAD_BYTES
 
 _SEPARATORS = ",\t;|"
 _CUT_BYTES = 2 << 20
-_ENCODING_SEARCH_BYTES = 64 << 20
+# Scopus writes a cell for each funding text, whatever its header says.
+_REPEATING = re.compile(r"Funding Text \d+")
+# Abstrackr's, between its screened records and the others.
+_HEADING = "citations that are not yet labeled by anyone"
 _SWALLOWS_ROWS = "a quote is closed only after lines that look like rows; remove it, or use JSON Lines if they are text"
 
 
@@ -27,6 +41,7 @@ class Header(NamedTuple):
     separator: str
     width: int
     places: dict[str, int]
+    repeating: int | None  # the place of the cell that a row may have several of
 
 
 def cut(whole: Part, wanted: Sequence[Wanted]) -> Iterator[Part]:
@@ -48,42 +63,69 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
     shape = _shape(header, wanted)
     for before, rows in _blocks(part, header, shape):
         counts, problems = np.diff(rows.offsets), np.full(len(rows), None)
-        for row in np.flatnonzero((rows.widths > header.width) | (counts < shape.needed)):
+        surplus = np.maximum(rows.widths - header.width, 0) * (header.repeating is not None)
+        for row in np.flatnonzero((rows.widths - surplus > header.width) | (counts < shape.needed)):
             problems[row] = f"wrong number of cells: {counts[row]}, where the header has {header.width}"
         if header.separator != "\t":  # TSV is often written without any quoting.
             problems[rows.unclosed] = "a quote is not closed"
         problems[rows.reaches > 0] = _SWALLOWS_ROWS
-        columns = {role: rows.column(place) for role, place in header.places.items()}
+        columns = {
+            label: rows.column(place + surplus * (place > (header.repeating or 0)))
+            for label, place in header.places.items()
+        }
         lines = before + rows.lines
-        yield records(part.file, columns, lines + 1, problems).slice(np.searchsorted(lines, header.line, "right"))
+        table = records(part.file, columns, lines + 1, problems)
+        is_record = lines > header.line
+        for row in np.flatnonzero((counts < shape.needed) & (rows.widths == 1)):
+            is_record[row] &= rows.row(row) != [_HEADING]
+        yield table if is_record.all() else table.filter(is_record)
 
 
 def read_header(part: Part, wanted: Sequence[Wanted], depth: int = HEADER_ROWS) -> Header | None:
     """None for a file with nothing in it."""
-    encoding, head = streams.read_head(part.file, part.encoding, _ENCODING_SEARCH_BYTES)
+    encoding, head = streams.read_head(part.file, part.encoding, streams.ENCODING_SEARCH_BYTES)
     if part.file.size <= HEAD_BYTES and not head.strip():
         return None
-    headers, errors = [], []
+    sure, doubtful, errors, divided = [], [], {}, {}
     for separator in _SEPARATORS:
         rows = split_cells(head, separator, is_last=True)
         top = [rows.row(row) for row in range(min(len(rows), depth))]
+        divided[separator] = np.count_nonzero(np.diff(rows.offsets)[:depth] > 1)
         try:
             row, places = find_header(wanted, top)
-            headers.append(
-                Header(rows.lines[row], encoding, separator, rows.offsets[row + 1] - rows.offsets[row], places)
-            )
+        except UnreadableError as error:
+            errors[separator] = error
+            continue
+        repeating = [place for place, name in enumerate(top[row]) if _REPEATING.fullmatch(name)]
+        width = rows.widths[row] if repeating else rows.offsets[row + 1] - rows.offsets[row]
+        header = Header(rows.lines[row], encoding, separator, width, places, max(repeating, default=None))
+        if is_beyond_doubt(wanted, places):
+            sure.append(header)
             depth = row + 1  # Another separator need not look further down.
-        except MissingColumnError as error:
-            # The likeliest separator is the one that divides the most rows.
-            errors.append((np.count_nonzero(rows.widths[:depth] > 1), error))
-    if not headers:
-        raise max(errors, key=lambda entry: entry[0])[1]
-    return min(headers, key=lambda header: (header.line, -len(header.places), -header.width))
+        else:
+            doubtful.append((row, header))
+    if sure:
+        return min(sure, key=lambda header: (header.line, -len(header.places), -header.width))
+    # The likeliest separator is the one that divides the most rows. Under another, prose may hold a column's name.
+    likeliest = max(divided, key=divided.__getitem__)
+    if headers := [one for row, one in doubtful if one.width > 1 and (one.separator == likeliest or not row)]:
+        return min(headers, key=lambda header: (-len(by_role(header.places)), header.line, -header.width))
+    if columns := [one for row, one in doubtful if not row]:  # A single column, unless every other row has more.
+        is_heading = divided[likeliest] >= len(top) - 1 > 1
+        return min(
+            columns, key=lambda header: header.separator != likeliest if is_heading else divided[header.separator]
+        )
+    raise errors.get(likeliest) or MissingColumnError("its header is a single name, and not in the first row")
 
 
 def _shape(header: Header, wanted: Sequence[Wanted]) -> Shape:
-    required = [header.places[column.role] for column in wanted if column.is_required and column.role in header.places]
-    return Shape(int(header.width), max(required) + 1, required[0])
+    places = by_role(header.places)
+    required = [places.get(column.role, places.get(column.unless or "")) for column in wanted if column.is_required]
+    key = next((label for label in header.places if role_of(label) == "id"), None)
+    if key and is_called(name_of(key), TRUSTED_IDS):
+        required.append(places["id"])
+    needed = max(place or 0 for place in required) + 1
+    return Shape(int(header.width), needed, places.get(wanted[0].role, NO_KEY))
 
 
 def _blocks(part: Part, header: Header, shape: Shape) -> Iterator[tuple[int, Rows]]:

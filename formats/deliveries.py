@@ -30,8 +30,11 @@ def find_delivery(store: Store, collection: Collection, settings: ReadSettings, 
     found = [file for file in find_files(location) if not file.path.startswith(store.path(""))]
     if files.is_local(location) and not os.path.exists(location) and glob.escape(location) == location:
         raise InputError(f"no {side}s: {location} does not exist")
+    collection = dataclasses.replace(collection, is_delivery=True)
     columns = settings.applied_to(collection)
-    reading = json.dumps([columns.text_column, settings.language, settings.encoding, *sorted(collection.kept_columns), columns.id_column])
+    reading = json.dumps(
+        [columns.text_column, settings.language, settings.encoding, *sorted(collection.kept_columns), columns.id_column]
+    )
     states = {file.path: (printable(file.path), file.size, file.modified, reading) for file in found}
 
     known, rejects = (

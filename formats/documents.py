@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 
 from keymatch.algorithms.threads import cores
+from keymatch.formats.catalogues.signatures import SIGNATURE_SIZE, format_of
 from keymatch.formats.finding import File, printable
 from keymatch.formats.pdf import read_pdf
 from keymatch.formats.pdf_pool import POOL
@@ -17,7 +18,7 @@ from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import Collection
 from keymatch.schemas.tables.corpus import FIELDS
 
-UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, txt, md, XML or PDF"
+UNKNOWN_FORMAT = "not a known format: Parquet, JSON, JSON Lines, CSV, TSV, xlsx, RIS, BibTeX, txt, md, XML or PDF"
 _PDF_BYTES = 512 << 20
 _PDFS_PER_CORE = 16
 # Front matter and link targets.
@@ -89,6 +90,8 @@ def _fields(file: File, collection: Collection) -> list[dict[str, str]]:
     if file.format is None:
         raise UnreadableError(UNKNOWN_FORMAT)
     text = read_text(file, collection.encoding)
+    if file.format == "text" and format_of(text[:SIGNATURE_SIZE]):  # Among many texts, it has gone unnoticed so far.
+        raise UnreadableError("an export of many records: pass it by itself, or name it .ris, .bib or .xml")
     if file.format == "markdown":  # Spaces keep the offsets.
         text = _NOT_PROSE.sub(lambda found: re.sub(".", " ", found[0]), text)
     return [{"text": text}]

@@ -19,6 +19,7 @@ _SHORT_YEAR = re.compile(
 _MILLISECONDS = re.compile(r"-?\d{11,13}")  # since 1970, as pandas writes a date in JSON
 _LAST_SHORT_YEAR, _LONGEST_DATE = 49, 200
 _DOI = r"(?P<doi>10\.\d{4,9}(?:\.\d+)*/\S*[^\s.,;\"'\]}])"
+_NAME_PARTS = (("family", "given"), ("lastName", "firstName"), ("last_name", "first_name"), ("familyName", "givenName"))
 _WHOLE_NAMES = ("name", "display_name", "full_name", "literal", "author")
 
 
@@ -34,8 +35,9 @@ def _name(person: Any) -> str | None:
         return " ".join(filter(None, map(_name, person)))
     if not isinstance(person, dict):
         return None if person is None else " ".join(str(person).split())
-    if person.get("family"):
-        return ", ".join(str(person[part]) for part in ("family", "given") if person.get(part))
+    for parts in _NAME_PARTS:
+        if person.get(parts[0]):
+            return ", ".join(str(person[part]) for part in parts if person.get(part))
     whole = next((person[key] for key in _WHOLE_NAMES if person.get(key)), None)
     return _name(whole or [part for part in person.values() if isinstance(part, str | int | float)])
 

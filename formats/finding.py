@@ -16,6 +16,8 @@ from keymatch.storage import files
 TABLES = {
     "parquet": "parquet", "pq": "parquet", "jsonl": "json", "ndjson": "json", "json": "json",
     "csv": "delimited", "tsv": "delimited", "tab": "delimited", "xlsx": "workbook", "xlsm": "workbook",
+    "ris": "tagged", "nbib": "tagged", "medline": "tagged", "ciw": "tagged", "enw": "tagged",
+    "bib": "bibtex", "bibtex": "bibtex",
 }
 DOCUMENTS = {
     "txt": "text", "text": "text", "md": "markdown", "markdown": "markdown", "pdf": "pdf",
@@ -23,6 +25,8 @@ DOCUMENTS = {
     "grobid.tei.xml": "article",
 }
 # fmt: on
+# Only its content shows that an XML file has "records".
+_CATALOGUES = ("tagged", "bibtex", "records")
 _FORMATS = TABLES | DOCUMENTS
 _EXTENSION = re.compile(
     rf"\.({'|'.join(map(re.escape, _FORMATS))})(-\d+-of-\d+)?(?P<packed>\.(gz|gzip|bz2|xz|zst|zstd|zip))?$", re.I
@@ -54,7 +58,11 @@ class File:
 
     @property
     def is_table(self) -> bool:
-        return self.format in TABLES.values()
+        return self.format in TABLES.values() or self.is_catalogue
+
+    @property
+    def is_catalogue(self) -> bool:
+        return self.format in _CATALOGUES
 
 
 def printable(path: str) -> str:

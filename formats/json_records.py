@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.formats import streams
-from keymatch.formats.columns import MissingColumnError, Wanted, choose
+from keymatch.formats.columns import MissingColumnError, Wanted, choose_all, rank, role_of
+from keymatch.formats.nested import unnested
 from keymatch.formats.parts import HEADER_ROWS, Part, records
 from keymatch.formats.records import (
     BATCH_BYTES,
@@ -32,6 +33,8 @@ _MOST_BROKEN = 10_000
 _MOST_VALUES = 5_000_000  # Each becomes a Python object.
 _TOO_MANY = f"more than the limit of {_MOST_VALUES:,} values"
 _TOO_DEEP = "nested too deeply"
+# Where DataCite, Zotero, DSpace, Crossref, DOAJ and Elasticsearch keep a record's fields.
+_WRAPPERS = ("attributes", "data", "metadata", "message", "bibjson", "_source")
 
 
 class Record(NamedTuple):
@@ -56,13 +59,16 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
     keys: dict[str, None] = {}
     groups = _read_values(part, encoding) if _NOT_LINES.match(head) else _read_lines(part, encoding, _line_end(head))
     if part.start:  # Records may leave keys out, so the file's first ones have a say in every part.
-        keys = _keys([_parse_line(0, line) for line in head.split(b"\n", HEADER_ROWS)[:HEADER_ROWS]])
+        keys = _keys(
+            _unwrapped(wanted, [_parse_line(0, line) for line in head.split(b"\n", HEADER_ROWS)[:HEADER_ROWS]])
+        )
     waiting: list[Record] = []
     count = 0
     for group in groups:
+        group = _unwrapped(wanted, group)
         keys |= _keys(group)
         waiting, count = waiting + group, count + len(group)
-        if count > 1 and (not keys or _fits(wanted, keys) or len(waiting) > _MOST_BROKEN):
+        if count > 1 and (not keys or _rank(wanted, keys) or len(waiting) > _MOST_BROKEN):
             yield _table(part, wanted, list(keys), waiting)
             waiting = []
     if count == 1 and waiting[0].values and not part.start and part.stop in (None, part.file.size):
@@ -77,30 +83,46 @@ def _keys(found: Sequence[Record]) -> dict[str, None]:
     return dict.fromkeys(itertools.chain.from_iterable(record.values for record in found))
 
 
-def _fits(wanted: Sequence[Wanted], keys: dict[str, Any]) -> bool:
+def _rank(wanted: Sequence[Wanted], keys: dict[str, Any]) -> int:
+    """0 if a needed key is missing."""
     try:
-        choose(wanted, list(keys))
+        return rank(choose_all(wanted, list(keys)))
     except MissingColumnError:
-        return False
-    return True
+        return 0
+
+
+def _unwrapped(wanted: Sequence[Wanted], found: list[Record]) -> list[Record]:
+    """Records that have their fields one level down, with these fields beside their own."""
+    first = next((record.values for record in found if record.values), {})
+    wrapper = next((name for name in _WRAPPERS if isinstance(first.get(name), dict)), None)
+    if not wrapper or _rank(wanted, _keys(found)):
+        return found
+    inner = (record.values.get(wrapper) for record in found)
+    return [
+        record._replace(values=values | record.values) if isinstance(values, dict) else record
+        for record, values in zip(found, inner, strict=True)
+    ]
 
 
 def _table(part: Part, wanted: Sequence[Wanted], keys: list[str], found: Sequence[Record]) -> pa.Table:
-    places = choose(wanted, keys) if keys else {}
-    columns = {role: array_of([record.values.get(keys[place]) for record in found]) for role, place in places.items()}
+    columns = {
+        label: array_of(unnested(role_of(label), [record.values.get(keys[place]) for record in found]))
+        for label, place in (choose_all(wanted, keys) if keys else {}).items()
+    }
     return records(part.file, columns, [record.position for record in found], [record.problem for record in found])
 
 
 def _whole_file(part: Part, wanted: Sequence[Wanted], record: Record) -> pa.Table:
     """A file with one object holds a table in some form, or else is one record."""
-    for rows in _tables_in(record.values, _fits(wanted, record.values)):
-        found = [_record(number, row) for number, row in enumerate(rows, 1)]
-        if _fits(wanted, keys := _keys(found)):
+    own = _rank(wanted, record.values)
+    for rows, rival in _tables_in(record.values, own):
+        found = _unwrapped(wanted, [_record(number, row) for number, row in enumerate(rows, 1)])
+        if _rank(wanted, keys := _keys(found)) > rival:
             return _table(part, wanted, list(keys), found)
     if not part.file.path.lower().endswith(".json"):
         return _table(part, wanted, list(record.values), [record])
     # It is named like any other file that is one document, and rejected like one.
-    for values in (record.values, {"id": part.file.name} | record.values):
+    for values in [record.values] * (own in (2, 4)) + [{"id": part.file.name} | record.values]:
         try:
             return _table(part, wanted, list(values), [Record(1, values)])
         except MissingColumnError as error:
@@ -108,16 +130,18 @@ def _whole_file(part: Part, wanted: Sequence[Wanted], record: Record) -> pa.Tabl
     return records(part.file, {}, [1], [problem])
 
 
-def _tables_in(values: dict[str, Any], is_record: bool) -> Iterator[list[Any]]:
-    """Columns side by side, as pandas writes them, and the lists in {"ok": true, "message": {"items": [...]}}."""
+def _tables_in(values: dict[str, Any], own: int) -> Iterator[tuple[list[Any], int]]:
+    """Columns side by side, as pandas writes them, and the lists in {"ok": true, "message": {"items": [...]}}.
+
+    Each comes with the rank that it has to beat: a paper's sections or references are no table of papers.
+    """
     objects = [value for value in values.values() if isinstance(value, dict)]
-    if is_record and len(objects) == len(values):
-        yield [{name: column.get(row) for name, column in values.items()} for row in objects[0]]
-    if is_record and all(isinstance(value, list) for value in values.values()):
-        yield [dict(zip(values, row, strict=True)) for row in itertools.zip_longest(*values.values())]
-    if not is_record:
-        inner = itertools.chain(values.values(), *(one.values() for one in objects))
-        yield from (value for value in inner if isinstance(value, list))
+    if own and len(objects) == len(values):
+        yield [{name: column.get(row) for name, column in values.items()} for row in objects[0]], 0
+    if own and len(values) > 1 and all(isinstance(value, list) for value in values.values()):
+        yield [dict(zip(values, row, strict=True)) for row in itertools.zip_longest(*values.values())], 0
+    inner = itertools.chain(values.values(), *(one.values() for one in objects))
+    yield from ((value, own) for value in inner if isinstance(value, list))
 
 
 def _record(position: int, value: Any) -> Record:

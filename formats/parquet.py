@@ -1,17 +1,19 @@
 """Parquet, cut at row groups. Only the wanted columns are read."""
 
 import contextlib
+import io
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from keymatch.formats.columns import Wanted, choose
+from keymatch.formats.columns import Wanted, choose_all, role_of
 from keymatch.formats.finding import File
+from keymatch.formats.nested import unnested
 from keymatch.formats.opening import is_about_content, opening
 from keymatch.formats.parts import Part, records
-from keymatch.formats.records import BATCH_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError
+from keymatch.formats.records import BATCH_BYTES, RECORD_BYTES, TOO_LARGE, UnreadableError, array_of
 from keymatch.formats.streams import read_whole
 from keymatch.storage import files
 
@@ -23,9 +25,10 @@ _BYTES_PER_ROW = 64
 def cut(whole: Part, wanted: Sequence[Wanted]) -> Iterator[Part]:
     with _open(whole.file) as file:
         names, before = _names(file, wanted), 0
+        sizes = _sizes(file, range(file.num_row_groups), names)
         for group in range(file.num_row_groups):
             rows = file.metadata.row_group(group).num_rows
-            yield Part(whole.file, _size(file, group, names) + rows * _BYTES_PER_ROW, None, group, group + 1, before)
+            yield Part(whole.file, sizes[group] + rows * _BYTES_PER_ROW, None, group, group + 1, before)
             before += rows
 
 
@@ -36,13 +39,14 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
         names, position = _names(file, wanted), part.before + 1
         if not file.metadata.num_rows:
             yield records(part.file, {}, [])
-        for group in range(file.num_row_groups)[part.start : part.stop]:
-            row_bytes = _size(file, group, names) // max(file.metadata.row_group(group).num_rows, 1)
+        groups = range(file.num_row_groups)[part.start : part.stop]
+        for group, size in zip(groups, _sizes(file, groups, names), strict=True):
+            row_bytes = size // max(file.metadata.row_group(group).num_rows, 1)
             if row_bytes > RECORD_BYTES:
                 raise UnreadableError(f"from row {position} on, its records are {TOO_LARGE}")
             step = min(_STEP_BYTES // (row_bytes + 1) + 1, _STEP_ROWS)
             for batch in file.iter_batches(step, [group], sorted(set(names.values())), use_threads=False):
-                columns = {role: batch[name] for role, name in names.items()}
+                columns = {label: _column(role_of(label), batch[name]) for label, name in names.items()}
                 yield records(part.file, columns, position + np.arange(len(batch)))
                 position += len(batch)
 
@@ -63,14 +67,43 @@ def _open(file: File) -> Iterator[pq.ParquetFile]:
 
 def _names(file: pq.ParquetFile, wanted: Sequence[Wanted]) -> dict[str, str]:
     header = file.schema_arrow.names
-    return {role: header[place] for role, place in choose(wanted, header).items()}
+    return {label: header[place] for label, place in choose_all(wanted, header).items()}
 
 
-def _size(file: pq.ParquetFile, group: int, names: dict[str, str]) -> int:
-    metadata, chosen = file.metadata.row_group(group), set(names.values())
-    columns = (metadata.column(place) for place in range(metadata.num_columns))
-    return sum(
-        column.total_uncompressed_size
-        for column in columns
-        if column.path_in_schema in chosen or column.path_in_schema.partition(".")[0] in chosen
-    )
+def _column(role: str, column: pa.Array) -> pa.Array:
+    if role in ("title", "authors", "text") and pa.types.is_nested(column.type):
+        return array_of(unnested(role, column.to_pylist()))
+    return column
+
+
+class _NoData(io.RawIOBase):
+    """A file that ends the reading at its first byte."""
+
+    def readable(self) -> bool:
+        return True
+
+    def seek(self, *_: int) -> int:
+        return 0
+
+    def tell(self) -> int:
+        return 1 << 62
+
+    def read(self, *_: int) -> bytes:
+        raise BlockingIOError
+
+
+def _check_footer(file: pq.ParquetFile, groups: range, names: dict[str, str]) -> None:
+    """Arrow aborts the process when Python asks about a damaged column chunk, but raises when it plans to read one."""
+    with contextlib.suppress(BlockingIOError):
+        planner = pq.ParquetFile(_NoData(), metadata=file.metadata, pre_buffer=True)
+        next(planner.iter_batches(1, groups, sorted(set(names.values())), use_threads=False), None)
+
+
+def _sizes(file: pq.ParquetFile, groups: range, names: dict[str, str]) -> list[int]:
+    """Of these columns, unpacked."""
+    _check_footer(file, groups, names)
+    leaves = [leaf for leaf, path in enumerate(file.reader.column_paths) if path[0] in names.values()]
+    return [
+        sum(group.column(leaf).total_uncompressed_size for leaf in leaves)
+        for group in map(file.metadata.row_group, groups)
+    ]

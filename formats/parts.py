@@ -8,8 +8,11 @@ import pyarrow as pa
 
 from keymatch.formats.finding import File, printable
 from keymatch.formats.records import POSITION, PROBLEM, SOURCE
+from keymatch.schemas.tables.corpus import BY_RECORD
 
 HEADER_ROWS = 50
+# The column with a sheet's name, from the second sheet on.
+SHEET = "@sheet"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Part:
     start: int = 0
     stop: int | None = None
     before: int = 0  # lines or rows
+    ids: str = BY_RECORD  # or BY_PLACE, or a column's name
 
 
 def records(file: File, columns: Mapping[str, Any], positions: Any, problems: Any = None) -> pa.Table:

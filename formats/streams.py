@@ -21,7 +21,7 @@ from keymatch.storage import files
 # Prose packs to a fifth at best. A file may unpack to the larger of these two.
 UNPACKED_BYTES, UNPACKED_RATIO = 256 << 20, 200
 _DENSE_RATIO = 20
-HEAD_BYTES = 1 << 18
+HEAD_BYTES, ENCODING_SEARCH_BYTES = 1 << 18, 64 << 20
 
 _SIGNATURES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
 _SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
@@ -118,21 +118,29 @@ def read_head(file: File, encoding: str | None, search_bytes: int) -> tuple[str,
     return encoding, next(as_utf8(itertools.chain([head], chunks), encoding), b"")
 
 
+def peek(file: File, encoding: str | None, size: int) -> str:
+    """The start of the file, to tell its format by."""
+    head = next(read_chunks(file, size=size), b"")
+    # Tags are ASCII, which only the wide encodings write in another way.
+    encoding = (encoding or _encoding_of(iter([head]))) if b"\0" in head else "utf-8"
+    return head.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+def as_utf8(chunks: Iterator[bytes], encoding: str, mark: bytes = b"   ") -> Iterator[bytes]:
     """What cannot be decoded comes out as invalid UTF-8, so that only its record is rejected.
 
-    A byte-order mark becomes spaces, which keeps the byte offsets of a UTF-8 file.
+    A byte-order mark becomes `mark`. Spaces keep the byte offsets of a UTF-8 file.
     """
     if not is_utf8(encoding):
         texts = codecs.iterdecode(chunks, encoding, "surrogateescape")
         chunks = (text.encode(errors="surrogatepass") for text in texts)
     try:
         if first := next(chunks, b""):
-            yield b"   " + first[3:] if first.startswith(codecs.BOM_UTF8) else first
+            yield mark + first[3:] if first.startswith(codecs.BOM_UTF8) else first
         yield from chunks
     except UnicodeError:
         raise UnreadableError(f"it is not valid {encoding}; pass --encoding") from None

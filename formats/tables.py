@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from keymatch.formats.finding import File, find_files
 from keymatch.formats.parts import Part
-from keymatch.formats.sources import naming, read_table
+from keymatch.formats.reading import naming, read_table
+from keymatch.formats.roles import merged
 from keymatch.formats.streams import read_text
 from keymatch.formats.typed import typed_rows, wanted_columns
 from keymatch.schemas.errors import InputError
@@ -26,7 +27,7 @@ def read_columns(
     for file in existing_files(location):
         part = Part(dataclasses.replace(file, format="delimited") if file.format in ("text", None) else file, 0)
         for table in read_table(part, wanted):
-            tables.append(typed_rows(file.path, table, schema))
+            tables.append(typed_rows(file.path, merged(table), schema))
     if len(tables) == 1 and not may_be_blank:
         raise InputError(f"{location} is empty; a table without rows still needs its header, or [] in JSON")
     return pa.concat_tables(tables)

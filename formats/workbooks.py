@@ -16,10 +16,19 @@ import pyarrow as pa
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from keymatch.algorithms.reading.number_formats import plain_number, shown_number, shown_text
-from keymatch.formats.columns import MissingColumnError, Wanted, choose, find_header
-from keymatch.formats.parts import HEADER_ROWS, Part, records
+from keymatch.formats.columns import (
+    MissingColumnError,
+    Wanted,
+    by_role,
+    choose_all,
+    find_header,
+    is_beyond_doubt,
+    role_of,
+)
+from keymatch.formats.parts import HEADER_ROWS, SHEET, Part, records
 from keymatch.formats.records import UnreadableError, array_of
 from keymatch.formats.streams import check_unpacked_size, read_whole
+from keymatch.schemas.tables.corpus import KEPT
 
 _FILE_BYTES = 512 << 20
 _STEP_ROWS = 1024
@@ -56,20 +65,26 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
 
 
 def _read_sheets(part: Part, wanted: Sequence[Wanted], sheets: Sequence[Any]) -> Iterator[pa.Table]:
-    errors, first = [], None
+    errors, tables = [], []
     for sheet in sheets:
         sheet.reset_dimensions()  # Some programs state a wrong size.
-        if not (top := _down_to_header(sheet, wanted)):
-            continue
-        try:
-            _, places = find_header(wanted, [cells for _, cells in top])
-        except MissingColumnError as error:
-            errors.append((len(top), error))
-            continue
-        line, header = top[-1]
-        names = [
-            header[places[column.role]].casefold() for column in wanted if column.is_required and column.role in places
-        ]
+        if top := _down_to_header(sheet, wanted):
+            try:
+                row, places = find_header(wanted, [cells for _, cells in top])
+                tables.append((sheet, *top[row], places))
+            except MissingColumnError as error:
+                errors.append((len(top), error))
+    if errors and not tables:
+        raise max(errors, key=lambda entry: entry[0])[1]
+    # A sheet of notes may have a cell "Title" or "Description".
+    if any(is_beyond_doubt(wanted, places) for *_, places in tables):
+        tables = [table for table in tables if is_beyond_doubt(wanted, table[-1])]
+    if any("text" in by_role(places) for *_, places in tables):
+        tables = [table for table in tables if "text" in by_role(table[-1])]
+    first = None
+    for sheet, line, header, places in tables:
+        roles = by_role(places)
+        names = [header[roles[one.role]].casefold() for one in wanted if one.is_required and one.role in roles]
         first = first or (sheet.title, names)
         if names != first[1]:
             advice = "".join(one.advice for one in wanted if one.role == "text")
@@ -79,9 +94,9 @@ def _read_sheets(part: Part, wanted: Sequence[Wanted], sheets: Sequence[Any]) ->
         rows = ((number, _chosen(row, places)) for number, row in below if _is_filled(row))
         while step := list(itertools.islice(rows, _STEP_ROWS)):
             columns = {role: array_of([cells[role] for _, cells in step]) for role in places}
+            if sheet.title != first[0]:
+                columns[SHEET] = pa.repeat(sheet.title, len(step))
             yield records(part.file, columns, [number for number, _ in step])
-    if errors and not first:
-        raise max(errors, key=lambda entry: entry[0])[1]
 
 
 def _down_to_header(sheet: Any, wanted: Sequence[Wanted]) -> list[tuple[int, list[str]]]:
@@ -93,8 +108,8 @@ def _down_to_header(sheet: Any, wanted: Sequence[Wanted]) -> list[tuple[int, lis
         if any(cells := ["" if value is None else str(value).strip() for value in values]):
             top.append((number, cells))
             with contextlib.suppress(MissingColumnError):
-                choose(wanted, cells)
-                break
+                if is_beyond_doubt(wanted, choose_all(wanted, cells)):
+                    break
         if len(top) == HEADER_ROWS:
             break
     return top
@@ -113,10 +128,11 @@ def _is_filled(row: Sequence[Any]) -> bool:
 
 def _chosen(row: Sequence[Any], places: dict[str, int]) -> dict[str, str]:
     """Numbers that are computed with, such as votes and ranks, go without their format."""
-    return {
-        role: (_shown if role in ("id", "group", "text") or role.endswith("_id") else _value)(row[place])
-        for role, place in places.items()
-    }
+    return {label: (_shown if _is_shown(role_of(label)) else _value)(row[place]) for label, place in places.items()}
+
+
+def _is_shown(role: str) -> bool:
+    return role in ("id", "group", "text") or role.endswith("_id") or role.startswith(KEPT)
 
 
 def _value(cell: Any) -> str:

@@ -39,8 +39,8 @@ class Rows:
         cells = self.cells.slice(self.offsets[row], self.widths[row])
         return [cell.decode(errors="replace") for cell in cells.to_pylist()]
 
-    def column(self, place: int) -> pa.LargeBinaryArray:
-        """Null where a row is too short."""
+    def column(self, place: int | Array) -> pa.LargeBinaryArray:
+        """Null where a row is too short. The place may differ from row to row."""
         return self.cells.take(pa.array(self.offsets[:-1] + place, mask=np.diff(self.offsets) <= place))
 
 

@@ -9,6 +9,7 @@ _SPACE, _TAB, _LINE_FEED, _RETURN, _ZERO, _NINE = b" \t\n\r09"
 _LAST_ASCII = 127
 # A text is not searched further once its prose leads by this many lines.
 _LEAD = 4
+NO_KEY = -1
 
 
 class Shape(NamedTuple):
@@ -16,7 +17,7 @@ class Shape(NamedTuple):
 
     width: int
     needed: int  # cells up to the last that is required
-    key: int  # the place of the id
+    key: int  # the place of the id, or NO_KEY
 
 
 @kernel
@@ -32,6 +33,8 @@ def swallows_rows(data: Array, start: int, opening: int, closing: int, separator
         end, cells, filled, has_key = _measure(data, end + 1, separator, shape.key)
         if end == len(data) - 1:  # The rest of the line is yet to come.
             return False
+        if shape.key == NO_KEY:  # Then only the number of cells tells a row, and prose may well have one comma.
+            has_key = cells == shape.width > (1 if separator == _TAB else 2)
         # The last line of a true cell is followed by the rest of its row, which alone may be as much as is needed.
         if has_key and filled <= shape.width and cells >= (shape.needed if end <= closing + 1 else shape.width):
             rows += 1

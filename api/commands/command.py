@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from keymatch.schemas.settings.options import Group, Settings, flag, is_path, is_repeated, kind_of, settings_of
+from keymatch.schemas.settings.reading import SIDES
 from keymatch.schemas.settings.running import Run
+from keymatch.schemas.tables.corpus import BY_PLACE, BY_RECORD
 
 _HEADINGS = {
     "KeepSettings": "the result",
@@ -21,6 +23,10 @@ _HEADINGS = {
 # Beside the paths, the settings that say what the input is.
 _INPUT_SETTINGS = ("query", "group_by")
 _OUTPUT_SETTINGS = ("output", "grid")
+_ID_SOURCES: dict[str | None, str] = {
+    BY_PLACE: "file and position, since no column is complete and unique",
+    BY_RECORD: "each record's first identifier, or else a digest of it",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -84,9 +90,19 @@ def run_from(arguments: argparse.Namespace) -> Run:
     return Run(arguments.output, arguments.overwrite, tuple(arguments.beam_arguments))
 
 
+def _describe_columns(side: str, taken: Sequence[dict[str, str | None]]) -> Iterable[str]:
+    """What reading has decided by itself."""
+    if sources := dict.fromkeys(_ID_SOURCES.get(one["id"], f"the column {one['id']!r}") for one in taken):
+        yield f"{side.title()} ids: {'; '.join(sources)}. To choose: --id-column {side}=NAME"
+    if any(one["text"] is None for one in taken):
+        yield f"{side.title()} texts: a table has only titles. To name a column: --text-column {side}=NAME"
+
+
 def describe_output(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterable[str]:
     """A job's last lines: what it did not use, and where to go from here."""
     folder = shlex.quote(arguments.output)
+    for side in SIDES:
+        yield from _describe_columns(side, manifest.get(f"{side}_columns", []))
     if rejected := manifest["tables"]["rejects"]:
         yield f"Records not used: {rejected:,}. To see why: keymatch show {folder} rejects"
     yield f"Tables are in {arguments.output}. Next: keymatch show {folder}, or keymatch report {folder}"

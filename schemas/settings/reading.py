@@ -25,6 +25,8 @@ class Collection:
     # Of the location's files, read only those with these paths.
     only_files: tuple[str, ...] | None = None
     may_be_empty: bool = False
+    # More files will follow, so a record's id may not depend on its place or on other records.
+    is_delivery: bool = False
     # The job reports each record that has no text, so any number of them is tolerated.
     may_lack_texts: bool = False
     # The job works on the text alone, so a title does not make a record.

@@ -123,6 +123,7 @@ def _plan(results: Sequence[Request | _Arrivals]) -> Plan:
         "languages": basis["languages"],
         "pass": "full" if reason else "incremental",
         "full_pass_because": reason,
+        **{name: fact for one in arrivals for name, fact in one.batch.output.facts.items()},
     }
     files, standing, leaving, rejects = (
         pa.concat_tables(getattr(side, name) for side in sides) for name in ("files", "standing", "leaving", "rejects")

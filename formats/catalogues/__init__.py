@@ -1,0 +1,1 @@
+"""What reference managers and literature databases export, other than tables and JSON."""
