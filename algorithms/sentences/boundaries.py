@@ -16,6 +16,17 @@ _OPENING_MARK = re.compile(rf"""[{_BULLETS}](?= )|[(\[„「『（]|(?<![\w.!?,]
 # It panics on one of these between a capital and a full stop.
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _COVERED_END = re.compile(r"\.(?:(?<=[^\W\d]{4}\.)|(?<=\)\.))(\d[\d,–-]*|\))(?= +[A-Z])")
+# Full stops within a citation: "et al. [3]", "Ref. [5]", "Phys. Rev. Lett. 12, 345". Each pattern starts at a full stop,
+# which makes the search quick.
+_ABBREVIATED = ("et al", "et coll", "u. a", "и др", "y col", " [Rr]ef", " [Rr]efs", " Eq", " Eqs", " cf", " pp", " cit", " ibid")
+_CITING = re.compile(
+    r"\.(?:(?:" + "|".join(f"(?<={word}\\.)" for word in _ABBREVIATED) + r")(?= *[\[(\d]| p)"
+    r"|(?<= op\.)(?= cit)|(?<=[A-Za-z]\.)(?=(?: [A-Z][a-z]{0,7}\.){0,4} (?:[A-Z] )?\d+(?:[,:] ?\d+[\d–-]* ?| )\((?:19|20)\d\d\)))"
+)
+# A citation after the full stop belongs to the sentence before.
+_TRAILING_CITATION = re.compile(r"\.( ?\([A-Z][^()]{1,80} (?:19|20)\d\d[a-z]?\))(?= +[A-Z]| *$)")
+# Thai has no full stop: a space ends a sentence, or a phrase if that is short.
+_THAI_SENTENCE = re.compile(".{30,}?[\u0e01-\u0e45\u0e47-\u0e4e] +(?=[\u0e01-\u0e44].{15})|.+", re.DOTALL)
 _NUMBERING = re.compile(r"\s*([\d.]+|[IVX]+|\w)\.\s*$")
 # Where the library ends a sentence too early, the end written as a line break: Monsieur, and a quotation's particle.
 _REPAIRS = {"fr": re.compile(r"\b(MM?|Mme)\.\s*\n"), "ja": re.compile("[」』]\n(と|って|の|を|は|が|に|など)")}
@@ -46,6 +57,7 @@ def _disguise(block: str) -> str:
     It drops some line breaks, takes an "(a) " for the start of a sentence, and sees no end in "rain.12 ".
     """
     flat = block.replace("\n", " ").replace("\r", " ")
+    flat = _TRAILING_CITATION.sub(lambda found: re.sub(r"[.()]", "x", found[1]) + ".", _CITING.sub(",", flat))
     return _COVERED_END.sub(lambda end: re.sub(r"\d", "x", end[1], flags=re.ASCII) + ".", flat).replace(") ", "),")
 
 
@@ -58,6 +70,8 @@ def _pieces(text: str, language: str) -> list[str]:
             pieces.append(piece)
         else:
             pieces += _cut_like(sentencex.segment(language, _OPENING_MARK.sub("X", piece)), piece)
+    if language == "th":
+        return [part for piece in pieces for part in _THAI_SENTENCE.findall(piece)]
     if language in SEGMENTED:
         return [part for piece in pieces for part in _MISSED_END.split(piece)]
     return pieces

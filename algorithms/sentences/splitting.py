@@ -60,31 +60,44 @@ class Sentences:
 
 
 def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
-    """Every character but white space belongs to one sentence."""
+    """Every character but white space belongs to one sentence. Boilerplate is cut off, as sentences without words."""
     data, bounds = tokens.texts.data.data, tokens.texts.offsets.tolist()
+    cuts = np.zeros(0, np.int64)
+    if tokens.boilerplate and not per_line:
+        cuts = np.union1d(tokens.boilerplate.starts, tokens.boilerplate.ends)
+    cut_offsets = np.searchsorted(cuts, bounds).tolist()
     pieces: list[str] = []
     counts = np.zeros(len(tokens), np.int64)
     for row, language in enumerate(tokens.languages):
-        lines, before = _LINE.findall(str(data[bounds[row] : bounds[row + 1]], "utf-8")), len(pieces)
+        before, own = len(pieces), cuts[cut_offsets[row] : cut_offsets[row + 1]].tolist()
+        parts = [_LINE.findall(str(data[start:end], "utf-8")) for start, end in pairwise([bounds[row], *own, bounds[row + 1]])]
         if per_line:
-            pieces += lines
+            pieces += parts[0]
         else:
-            for block in _blocks(lines):
-                pieces += segment(block, language)
+            shortest_wrapped = _shortest_wrapped([line for lines in parts for line in lines])
+            for lines in parts:
+                for block in _blocks(lines, shortest_wrapped):
+                    pieces += segment(block, language)
         counts[row] = len(pieces) - before
     return _locate(tokens, pa.array(pieces, pa.large_string()), offsets_of(counts))
 
 
-def _blocks(lines: list[str]) -> list[str]:
-    """Joins wrapped lines. Any other line break ends a sentence, as after a heading or an item of a list."""
-    # The lines that another follows with no blank line between.
-    open_lines = {row: line.strip() for row, line in enumerate(lines[:-1]) if line.count("\n") == 1}
-    cut_off = sorted(len(line) for line in open_lines.values() if _is_cut_off(line))
+def _open_lines(lines: list[str]) -> dict[int, str]:
+    """The lines that another follows with no blank line between."""
+    return {row: line.strip() for row, line in enumerate(lines[:-1]) if line.count("\n") == 1}
+
+
+def _shortest_wrapped(lines: list[str]) -> float:
+    cut_off = sorted(len(line) for line in _open_lines(lines).values() if _is_cut_off(line))
     is_wrapped = sum(cut_off) > 0.3 * sum(map(len, lines))
-    shortest_wrapped = 0.75 * cut_off[len(cut_off) // 2] if is_wrapped else math.inf
+    return 0.75 * cut_off[len(cut_off) // 2] if is_wrapped else math.inf
+
+
+def _blocks(lines: list[str], shortest_wrapped: float) -> list[str]:
+    """Joins wrapped lines. Any other line break ends a sentence, as after a heading or an item of a list."""
     continuing = {
         row + 1
-        for row, line in open_lines.items()
+        for row, line in _open_lines(lines).items()
         if (lines[row + 1][0].islower() or line.endswith(",") or len(line) >= shortest_wrapped)
         and not _LIST_ITEM.match(lines[row + 1])
     }

@@ -22,6 +22,9 @@ _READ_AS = {"bs": "hr", "nn": "no"}
 # The model lacks Yiddish, and takes it for Hebrew, which lacks these function words.
 _YIDDISH_WORDS = " (און|איז|דער|דעם|ניט|נישט|זענען|זײַנען) "
 _TEXTS_AT_ONCE = 4096
+# Han, kana, Hangul and Thai, by the first two bytes of a character; and the share of the bytes that decides.
+_SCRIPTS = {"zh": (0xE4B8, 0xE9BF), "ja": (0xE381, 0xE383), "ko": (0xEAB0, 0xED9E), "th": (0xE0B8, 0xE0B9)}
+_SCRIPT_PIECE, _SCRIPT_SHARE, _FEWEST_HAN = 1024, 0.3, 40
 
 _ENGLISH_PIECES, _ENGLISH_PIECE = 3, 320
 # Three words, of which the last is English alone: "of" is also Dutch, and "to" Polish.
@@ -35,6 +38,8 @@ def detect(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:
     starts, sizes = offsets[:-1].astype(np.int64), np.diff(offsets).astype(np.int64)
     codes = np.full(len(texts), None, object)
     codes[_is_plainly_english(data, starts, sizes)] = "en"
+    untold = np.flatnonzero(~codes.astype(np.bool_))
+    codes[untold] = _by_script(_pieces(data, starts[untold], sizes[untold], np.full(len(untold), 2), _SCRIPT_PIECE))
     shortest = _FEWEST_BYTES
     for most_pieces, piece_bytes, share in _LOOKS:
         untold = np.flatnonzero(~codes.astype(np.bool_) & (sizes >= shortest))
@@ -64,6 +69,21 @@ def _is_plainly_english(data: Array, starts: Array, sizes: Array) -> Array:
     pieces = _pieces(data, starts, sizes, np.full(len(starts), _ENGLISH_PIECES), _ENGLISH_PIECE)
     found = pc.match_substring_regex(pieces, _ENGLISH_WORDS).to_numpy(zero_copy_only=False)
     return found.reshape(-1, _ENGLISH_PIECES).all(axis=1)
+
+
+def _by_script(halves: pa.Array) -> Array:
+    """A text that is half Korean, Thai, Japanese or Chinese needs that language's segmenter, whatever the rest is."""
+    data, offsets = bytes_of(halves)
+    codes, firsts = np.full(len(halves) // 2, None, object), np.flatnonzero(data[:-1] >= 0xE0)
+    rows, pairs = np.searchsorted(offsets[::2], firsts, "right") - 1, data[firsts] * np.int32(256) + data[firsts + 1]
+    counts = {name: np.bincount(rows, pairs == pairs.clip(*ends), len(codes)) for name, ends in _SCRIPTS.items()}
+    enough = np.maximum(np.diff(offsets[::2]) * _SCRIPT_SHARE / 3, 2)
+    # A few characters alone could as well be Japanese.
+    codes[counts["zh"] >= np.maximum(enough, _FEWEST_HAN)] = "zh"
+    codes[(counts["ja"] + counts["zh"] >= enough) & (10 * counts["ja"] > counts["zh"])] = "ja"
+    for code in ("ko", "th"):
+        codes[counts[code] >= enough] = code
+    return codes
 
 
 def _agreed(pieces: pa.Array, counts: Array, share: float) -> Array:

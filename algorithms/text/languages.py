@@ -61,7 +61,9 @@ _JAPANESE_FUNCTION_WORDS = """
 """
 _ADDED_STOP_WORDS = {
     "ca": "d l m n s t",
-    "fr": "lorsqu presqu puisqu quelqu quoiqu",
+    "fr": "lorsqu presqu puisqu quelqu quoiqu "
+    # One word each, where the text as a whole is not French.
+    "d'un d'en d'où l'un l'on l'a n'a n'y n'en s'en s'y s'il qu'à qu'il qu'on qu'un qu'en qu'au jusqu'à jusqu'au",
     "it": "all anch c com d dov l nessun quell senz un",
     "ja": _JAPANESE_FUNCTION_WORDS,
 }

@@ -1,4 +1,4 @@
-"""Cuts Japanese and Chinese, which are written without spaces, into words.
+"""Cuts Japanese, Chinese and Thai, which have no spaces, into words, and Korean words from their particles.
 
 Segmenting is many times slower than all other work on a text. So its result is a value that can be kept: a text's
 marks, one for each of its bytes. A mark is the `Tag` of the word there, plus `_BEGINS` where a word begins.
@@ -7,6 +7,7 @@ marks, one for each of its bytes. A mark is the `Tag` of the word there, plus `_
 import functools
 import importlib
 import itertools
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -20,10 +21,11 @@ from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.threads import in_threads
 from keymatch.schemas.errors import InputError
 
-SEGMENTED = {"ja": "Japanese", "zh": "Chinese"}
+SEGMENTERS = {"ja": "Japanese", "zh": "Chinese", "ko": "Korean", "th": "Thai"}
+SEGMENTED = frozenset({"ja", "zh"})  # These have no spaces between phrases or sentences either.
 
 _BEGINS = np.uint8(0x80)
-_UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+_UNSPACED = "\u0e01-\u0e5b\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
 _HIRAGANA = 0x3040, 0x309F
 # Sudachi refuses more than 64 KB at once, after a normalisation that can turn one character into 33 bytes.
@@ -44,6 +46,18 @@ _CHINESE_TAGS = {
     "p": Tag.ADPOSITION, "f": Tag.ADPOSITION, "uj": Tag.ADPOSITION, "c": Tag.CONJUNCTION, "r": Tag.PRONOUN,
     "u": Tag.AUXILIARY,
 }
+# By the first three letters of the tag, or else by fewer. Endings and bound nouns are auxiliaries.
+_KOREAN_TAGS = {
+    "NNB": Tag.AUXILIARY, "NN": Tag.NOUN, "XSN": Tag.NOUN, "XP": Tag.NOUN, "XR": Tag.ADJECTIVE, "SH": Tag.NOUN,
+    "UN": Tag.NOUN, "NR": Tag.NUMERAL, "NP": Tag.PRONOUN, "VV": Tag.VERB, "VA": Tag.VERB, "V": Tag.AUXILIARY,
+    "XS": Tag.AUXILIARY, "E": Tag.AUXILIARY, "J": Tag.ADPOSITION, "MM": Tag.DETERMINER, "MA": Tag.ADVERB,
+}
+# Likewise, for the tags of the ORCHID corpus.
+_THAI_TAGS = {
+    "NCN": Tag.NUMERAL, "NON": Tag.NUMERAL, "N": Tag.NOUN, "FIX": Tag.NOUN, "VAT": Tag.ADJECTIVE, "V": Tag.VERB,
+    "X": Tag.AUXILIARY, "A": Tag.ADVERB, "D": Tag.DETERMINER, "R": Tag.ADPOSITION, "J": Tag.CONJUNCTION,
+    "P": Tag.PRONOUN,
+}
 # fmt: on
 
 
@@ -52,7 +66,7 @@ def _library(module: str, language: str) -> Any:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f"{SEGMENTED[language]} text needs the extra {language!r}: pip install 'keymatch[{language}]'"
+            f"{SEGMENTERS[language]} text needs the extra {language!r}: pip install 'keymatch[{language}]'"
         ) from None
 
 
@@ -107,6 +121,48 @@ def _chinese(pieces: list[str], codes: Array) -> tuple[Array, Array, Array]:
     return np.fromiter(map(len, words), np.int64), tags, np.ones(len(words), np.bool_)
 
 
+def _tags_of(names: Sequence[str], table: dict[str, Tag]) -> Array:
+    tag_of = {name: table.get(name[:3]) or table.get(name[:2]) or table.get(name[:1], Tag.OTHER) for name in set(names)}
+    return np.fromiter(map(tag_of.get, names), np.uint8)
+
+
+def _korean(pieces: list[str], codes: Array) -> tuple[Array, Array, Array]:
+    tagger = _library("mecab_ko", "ko").Tagger(r"-F '%M\t%f[0]\n' -U '%M\t%f[0]\n' -E ''")
+    sizes, names = list[int](), list[str]()
+    for piece in pieces:
+        # A part takes the spaces before it.
+        parts = [line.split("\t") for line in tagger.parse(re.sub(r"[\s\0]", " ", piece)).split("\n")[:-1]]
+        own = [len(written) for written, _ in parts]
+        sizes += [*own, len(piece) - sum(own)]
+        names += [*(name for _, name in parts), ""]
+    lengths = np.array(sizes)
+    lengths, kinds = lengths[lengths > 0], np.array(names, "U3")[lengths > 0]
+    tags, following = _tags_of(kinds.tolist(), _KOREAN_TAGS), np.append(kinds[1:], "")
+    # 저장 is a noun, but not in 저장한다.
+    tags[(tags == Tag.NOUN) & np.isin(following, ("XSV", "XSA"))] = Tag.VERB
+    tags[(kinds == "XSN") & (codes[np.cumsum(lengths) - 1] == ord("들"))] = Tag.AUXILIARY  # the plural
+    tags[(kinds == "XSN") & (codes[np.cumsum(lengths) - 1] == ord("적"))] = Tag.ADJECTIVE
+    joins = ((kinds == "XSN") & (tags != Tag.AUXILIARY)) | np.append(False, kinds[:-1] == "XPN")
+    return lengths, tags, ~joins
+
+
+def is_korean_ending(languages: Sequence[str], offsets: Array, tags: Array) -> Array:
+    """Particles and endings, which are written on to a word and are none themselves."""
+    is_korean = np.repeat(np.array(languages) == "ko", np.diff(offsets))
+    return is_korean & ((tags == Tag.ADPOSITION) | (tags == Tag.AUXILIARY))
+
+
+def _thai(pieces: list[str], codes: Array) -> tuple[Array, Array, Array]:
+    os.environ.setdefault("PYTHAINLP_READ_ONLY", "1")  # It would make a folder in the user's home.
+    library = _library("pythainlp", "th")
+    lists = [library.word_tokenize(piece, engine="newmm-safe", join_broken_num=False) for piece in pieces]
+    names = [name for words in lists for _, name in library.pos_tag(words, engine="perceptron", corpus="orchid")]
+    lengths = np.fromiter(map(len, itertools.chain.from_iterable(lists)), np.int64)
+    # การ and ความ make a noun of the verb that follows.
+    is_prefixed, tags = np.append(False, np.array(names[:-1], str) == "FIXN"), _tags_of(names, _THAI_TAGS)
+    return lengths, np.where(is_prefixed, np.uint8(Tag.NOUN), tags), ~is_prefixed
+
+
 @functools.cache
 def _unspaced_codes() -> Array:
     """Whether each code point is of a script without spaces; the last stands for all later ones."""
@@ -117,7 +173,7 @@ def _unspaced_codes() -> Array:
 def _marks(language: str, pieces: list[str]) -> bytes:
     """Of pieces of text in one language, end to end. Words in other scripts, such as IL-6, stay whole, as nouns."""
     codes = np.frombuffer("".join(pieces).encode("utf-32-le"), np.uint32)
-    lengths, tags, begins = (_japanese if language == "ja" else _chinese)(pieces, codes)
+    lengths, tags, begins = {"ja": _japanese, "zh": _chinese, "ko": _korean, "th": _thai}[language](pieces, codes)
     is_unspaced = _unspaced_codes().take(codes, mode="clip")
     is_first = np.zeros(len(codes), np.bool_)
     is_first[offsets_of(lengths)[:-1][begins]] = True
@@ -132,7 +188,7 @@ def _marks(language: str, pieces: list[str]) -> bytes:
 def mark_words(texts: pa.Array | pa.ChunkedArray, languages: Sequence[str]) -> pa.LargeBinaryArray:
     """Each text's marks; null in a language that needs no segmenting."""
     marked = pa.nulls(len(texts), pa.large_binary())
-    for language in SEGMENTED.keys() & set(languages):
+    for language in SEGMENTERS.keys() & set(languages):
         is_own = pa.array(np.array(languages) == language)
         own = texts.filter(is_own)
         pieces = [piece for text in own.to_pylist() for piece in _PIECES(text)]
@@ -159,5 +215,7 @@ def cut_words(
     edges[~is_first, 0] = cuts[ranges(low, high - low)]
     edges[:-1, 1] = edges[1:, 0]
     edges[firsts[:-1], 0], edges[firsts[1:] - 1, 1] = starts, ends
-    is_first[firsts[:-1]] = breaks
+    # In Thai, a space ends a phrase.
+    is_thai = (texts.data[starts] == 0xE0) & (texts.data[starts + 1] | 1 == 0xB9)
+    is_first[firsts[:-1]] = breaks | is_thai
     return firsts[offsets], edges[:, 0], edges[:, 1], is_first, marks[edges[:, 1] - 1] & ~_BEGINS
