@@ -27,14 +27,14 @@ class Glyphs(NamedTuple):
     numbers: Sequence[int]  # of each of the text's characters on the page
 
 
-_COMBINING = dict(
-    zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛ˊˋˉ", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328\u0301\u0300\u0304", strict=True)
-)  # fmt: skip
+_COMBINING = {one: unicodedata.normalize("NFKD", one)[-1] for one in "´˜¯˘˙¨˚˝¸˛"} | dict(
+    zip("`ˋˊˆ^~ˉˇ", "\u0300\u0300\u0301\u0302\u0302\u0303\u0304\u030c", strict=True)
+)
 _ACCENT = re.compile(f"[{re.escape(''.join(_COMBINING))}\u0300-\u0328]")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _ARABIC = re.compile("[\u0621-\u064a\u066e-\u06d3]{2,}")
 _LAM_ALEF = re.compile("ل[اأإآ]")
-_STAND_IN = re.compile(r"[\0-\x08!-&\ue000-\uf8ff\ufffd](?<=[^\W\d].)(?=[a-zà-ÿ])")
+_STAND_IN = re.compile(r"[\0-\x08!-#\ue000-\uf8ff\ufffd](?<=[^\W\d].)(?=[a-zà-ÿ])")
 _LIGATURES = {
     "fi": re.compile(r"(?<=[^d]i).[ceéq]|(?<=[a-zé]{2}).(?:[ngdl]|rm|t)"),
     "ff": re.compile(r"(?:(?<=di)|(?<=su)|(?<=\W[eEoOaA])).[eéoru]"),
@@ -59,13 +59,14 @@ def with_lost_ligatures(text: str) -> str:
     places: defaultdict[str, list[int]] = defaultdict(list)
     for found in _STAND_IN.finditer(text):
         places[found[0]].append(found.start())
+    mended = text
     for symbol, own in places.items():
         votes = {name: sum(bool(usual.match(text, at)) for at in own) for name, usual in _LIGATURES.items()}
         best = max(votes, key=votes.__getitem__)
         if votes[best] >= max(3, 0.6 * len(own)) and text.count(best) < 2 * len(own):
             at_start = "" if symbol == '"' else r"|(?<=\s.)(?=[a-zà-ÿ]{2})"
-            text = re.sub(rf"{re.escape(symbol)}(?:(?<=[^\W\d].)(?=[a-zà-ÿ]){at_start})", best, text)
-    return text
+            mended = re.sub(rf"{re.escape(symbol)}(?:(?<=[^\W\d].)(?=[a-zà-ÿ]){at_start})", best, mended)
+    return mended
 
 
 def _edited(glyphs: Glyphs, edits: dict[int, str]) -> Glyphs:
