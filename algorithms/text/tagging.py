@@ -6,11 +6,11 @@ from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.english import tags_in_context, word_classes
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
-from keymatch.algorithms.text.segmenting import SEGMENTED
+from keymatch.algorithms.text.segmenting import SEGMENTERS
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
 
-TAGGED = frozenset({"en", *SEGMENTED})
+TAGGED = frozenset({"en", *SEGMENTERS})
 
 
 def tag_tokens(tokens: Tokens) -> Array:
@@ -18,7 +18,7 @@ def tag_tokens(tokens: Tokens) -> Array:
 
     In a language that is not `TAGGED`, stop words are OTHER, numbers NUMERAL, and all other words NOUN.
     """
-    vocabulary = tokens.vocabulary
+    tokens, vocabulary = tokens.by_language(), tokens.vocabulary
     kinds = vocabulary.kinds
     plain = np.select([kinds == STOP, kinds == NUMBER], [Tag.OTHER, Tag.NUMERAL], Tag.NOUN).astype(np.uint8)
     tags = plain.take(tokens.words)
@@ -27,7 +27,7 @@ def tag_tokens(tokens: Tokens) -> Array:
         is_english = np.array([language == "en" for language in tokens.languages])
         _tag_english(tokens.offsets, is_english, classes.take(tokens.words), tokens.breaks, tags_in_context(), tags)
     if tokens.segmenter_tags is not None:
-        is_segmented = np.repeat([language in SEGMENTED for language in tokens.languages], np.diff(tokens.offsets))
+        is_segmented = np.repeat([language in SEGMENTERS for language in tokens.languages], np.diff(tokens.offsets))
         np.copyto(tags, tokens.segmenter_tags, where=is_segmented & (tags != Tag.NUMERAL))
     return tags
 
