@@ -19,7 +19,7 @@ from keymatch.schemas.settings.subtopics import SubtopicSettings
 _SHARD_BYTES = 4 << 20
 _ROUTED = pa.schema(
     dict.fromkeys(["id", "text", "language"], pa.string())
-    | {"marks": pa.large_binary(), "query": pa.int64(), "rank": pa.int64()}
+    | {"marks": pa.large_binary(), "boilerplate": pa.list_(pa.int32()), "query": pa.int64(), "rank": pa.int64()}
 )
 _load = PerProcess(Bulk.get)
 
