@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.stages.corpus import Batch, marks_of
+from keymatch.algorithms.stages.corpus import Batch, marks_of, sample_of
 from keymatch.formats.checks import check_strictly
 from keymatch.formats.fingerprints import checksums_of, files_stamp
 from keymatch.formats.records import (
@@ -46,7 +46,8 @@ def batches_of(
         texts, rejects = sort_out(records, collection, settings.language)
         check_strictly(rejects, settings)
         checksums = {"files": 0 if number else stamp, **checksums_of(texts)}
-        yield Batch.of(collection.side, texts, rejects, checksums=checksums, marks=marks_of(texts) if marks else None)
+        found = {"marks": marks_of(texts), "sample": sample_of(texts, collection)} if marks else {}
+        yield Batch.of(collection.side, texts, rejects, checksums=checksums, **found)
 
 
 def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes: int) -> Iterator[pa.Table]:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, rejects_of
+from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, rejects_of, repeated_in
 from keymatch.algorithms.stages.details import check_kept, details_of
 from keymatch.algorithms.stages.results import Output
 from keymatch.algorithms.text.languages import corpus_languages
@@ -38,7 +38,7 @@ def check_corpus(
     check_kept(details)
     languages = corpus_languages(codes)
     facts = {"language": languages[0], "languages": languages, "fingerprints": fingerprints}
-    return CorpusStatistics(languages, rows, sizes, output=Output(facts=facts))
+    return CorpusStatistics(languages, rows, sizes, repeated_in(batches), output=Output(facts=facts))
 
 
 def check_strictly(rejects: pa.Table, settings: ReadSettings) -> None:

@@ -11,6 +11,7 @@ from keymatch.algorithms.arrays import Array, one_chunk
 from keymatch.algorithms.reading.markup import strip_all_markup
 from keymatch.algorithms.text.languages import detect_languages, language_code
 from keymatch.formats.fields import clean_authors, clean_dois, joined_names, years_of
+from keymatch.formats.tex import strip_all_tex
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.keep import output_name
 from keymatch.schemas.settings.reading import Collection
@@ -130,7 +131,8 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
 def sort_out(records: pa.Table, collection: Collection, language: str | None) -> tuple[pa.Table, pa.Table]:
     """The texts, and the rejects."""
     text = strip_all_markup(one_chunk(records["text"]).cast(pa.string()), collection.keeps_lines)
-    title = _or_null(strip_all_markup(one_chunk(records["title"]).cast(pa.string())))
+    text = strip_all_tex(text, collection.keeps_lines)
+    title = _or_null(strip_all_tex(strip_all_markup(one_chunk(records["title"]).cast(pa.string()))))
     lacks_text = _is_blank(text)
     is_empty = lacks_text if collection.holds_documents else pc.and_(lacks_text, title.is_null())
     reasons = pc.coalesce(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, settled_texts, tokens_in
+from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, sample_of, settled_texts, tokens_in
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.formats.checks import check_corpus, check_strictly
 from keymatch.formats.columns import Wanted, choose, wanted_in
@@ -42,7 +42,7 @@ def read_small(tables: Mapping[Collection, pa.Table], settings: ReadSettings) ->
     for collection, table in tables.items():
         texts, rejects = read_held(table, collection, settings)
         check_strictly(rejects, settings)
-        batches.append(Batch.of(collection.side, texts, rejects))
+        batches.append(Batch.of(collection.side, texts, rejects, sample=sample_of(texts, collection)))
     return SmallCorpus(batches, check_corpus(batches, list(tables), settings))
 
 
