@@ -26,7 +26,9 @@ class Overlap:
 
 
 def concept_lists(written: pa.Array | pa.ChunkedArray, shared: Array) -> pa.ListArray:
-    """`Overlap.shared` as lists of strings, from all concepts as they are written."""
+    """`Overlap.shared` as lists of strings, from all concepts as they are written. A null is not shown."""
+    if written.null_count:
+        shared = np.where(np.append(written.is_valid(), False)[shared], shared, -1)
     offsets = offsets_of((shared >= 0).sum(axis=1)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, one_chunk(written).take(shared[shared >= 0]))
 

@@ -94,7 +94,7 @@ def shared_concepts(document: Text, abstract: Text, background: Frequencies) -> 
         stems = document.keys[first : first + size].tolist()
         label = document.written(tokens.starts[document.places[first]], tokens.ends[document.places[first + size - 1]])
         if used.isdisjoint(stems) and any(map(str.isalpha, label)):
-            concepts.append(label)
+            concepts.append(" ".join(label.split()))
             used.update(stems)
         if len(concepts) == _CONCEPTS:
             break

@@ -3,17 +3,20 @@
 import dataclasses
 
 import numpy as np
+import pyarrow as pa
 
-from keymatch.algorithms.arrays import Utf8, one_chunk
+from keymatch.algorithms.arrays import Utf8, offsets_of, one_chunk
 from keymatch.algorithms.concepts.kx import kx_concepts
 from keymatch.algorithms.concepts.table import concept_table
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.matching.shown_concepts import shown_places
 from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch
 from keymatch.algorithms.stages.corpus import CorpusStatistics, SideTable, settled_texts, tokens_in
 from keymatch.algorithms.stages.corpus_index import CorpusIndex, load_background, shards_of
 from keymatch.algorithms.stages.frequencies import frequencies_of
 from keymatch.algorithms.stages.results import Bulk, Output, PerProcess
 from keymatch.algorithms.text.terms import Ngrams
+from keymatch.algorithms.text.wrapping import unwrapped
 from keymatch.schemas.settings.match import KxRules
 
 _load_phrases = PerProcess(lambda index: frequencies_of(shards_of(index, Ngrams.name)))
@@ -41,11 +44,18 @@ def extract_key_concepts(
         )
     else:
         offsets, firsts, lasts, scores = best_terms(content, spans.widths, load_background(index).documents, limit)
-    ends = starts[lasts] + spans.widths[content.words[lasts]]
-    table = concept_table(texts["id"], Utf8.of(texts["text"]), offsets, starts[firsts], ends, scores)
+    utf8, languages = Utf8.of(texts["text"]), texts["language"].to_pylist()
+    places = firsts if rules else shown_places(content, starts, utf8, languages, (offsets, firsts, lasts))
+    is_shown = places >= 0
+    begins, finals = places[is_shown], (places + lasts - firsts)[is_shown]
+    ends = starts[finals] + spans.widths[content.words[finals]]
+    table = concept_table(texts["id"], utf8, offsets_of(is_shown)[offsets], starts[begins], ends, scores[is_shown])
+    written = unwrapped(one_chunk(table["concept"]))
+    if not is_shown.all():
+        written = written.take(pa.array(np.cumsum(is_shown) - 1, mask=~is_shown))
     return DocumentBatch(
         **{field.name: getattr(batch, field.name) for field in dataclasses.fields(batch) if field.name != "output"},
         concepts=Bulk(KeyConcepts.at(content, offsets, firsts, lasts - firsts + 1, scores)),
-        written_concepts=Bulk(one_chunk(table["concept"])),
+        written_concepts=Bulk(written),
         output=Output.of({"concepts": table}),
     )

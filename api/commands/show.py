@@ -51,9 +51,12 @@ def _execute(arguments: argparse.Namespace) -> dict[str, Any]:
 def _read(output: str, name: str, columns: str | None, limit: int | None) -> Any:
     import pyarrow.compute as pc
 
+    from keymatch.algorithms.text.wrapping import unwrapped
     from keymatch.storage.publishing import read_table
 
     table = read_table(output, name)
+    if "concept" in table.column_names:
+        table = table.set_column(table.column_names.index("concept"), "concept", unwrapped(table["concept"]))
     chosen = [column.strip() for column in columns.split(",")] if columns else table.column_names
     if unknown := [column for column in chosen if column not in table.column_names]:
         raise UsageError(f"{name} has no column {unknown[0]!r}; it has {', '.join(table.column_names)}")

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.review.marking import phrases_of, texts_in
+from keymatch.algorithms.text.wrapping import unwrapped
 from keymatch.reporting.subject import Row, Subject, shortened, titles_of
 from keymatch.schemas.settings.report import TEXTS_SHOWN
 from keymatch.schemas.settings.subtopics import search_results
@@ -39,7 +40,8 @@ def concepts(subject: Subject) -> Row:
     owners = subject.table("concepts", ["document_id", "rank"], pc.field("rank") == 1)["document_id"]
     ids, selection = _choose(subject, owners, "document with concepts", "documents with concepts")
     items: dict[str, Row] = {
-        name: {"id": name, "concepts": [row["concept"] for row in rows], "scores": [row["score"] for row in rows]}
+        name: {"id": name, "scores": [row["score"] for row in rows]}
+        | {"concepts": unwrapped(pa.array([row["concept"] for row in rows])).to_pylist()}
         for name, rows in _rows_by(subject, "concepts", "document_id", ids, "rank").items()
     }
     records = subject.records("document", ids)
