@@ -19,7 +19,9 @@ _TEX = (
     r"""|[A-Za-z{]\\(?:["'`^][aeiouAEIOU]|~[nao]|'\\i)|\$[^$\n]{0,80}\\[a-zA-Z]{2,12}[^$\n]{0,200}\$|\\\( ?\\[a-z]{2}"""
     r"|[ (]\\(?:alpha|beta|gamma|delta|lambda|mu|sigma|times|pm|sim|approx|[lg]eq?)[ ,.)-]|\d\\%"
 )
-_PREAMBLE = re.compile(r"\\documentclass(?:(?!\\documentclass|\\begin\{document).){0,2000}+\\begin\{document\}", re.DOTALL)
+_PREAMBLE = re.compile(
+    r"\\documentclass(?:(?!\\documentclass|\\begin\{document).){0,2000}+\\begin\{document\}", re.DOTALL
+)
 _SCAFFOLD = re.compile(
     r"\\(?:begin|end|usepackage|documentclass|(?:eq|auto|c)?ref)(?:\[[^\]\n]{0,80}\])?\{[^{}\n]{0,80}\}"
     r"|[~ ]?\\cite[a-z]{0,6}(?:\[[^\]\n]{0,80}\])?\{[^{}\n]{0,200}\}|\\(?:maketitle|noindent|item)\b"

@@ -18,7 +18,21 @@ _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u
 _COVERED_END = re.compile(r"\.(?:(?<=[^\W\d]{4}\.)|(?<=\)\.))(\d[\d,–-]*|\))(?= +[A-Z])")
 # Full stops within a citation: "et al. [3]", "Ref. [5]", "Phys. Rev. Lett. 12, 345". Each pattern starts at a full stop,
 # which makes the search quick.
-_ABBREVIATED = ("et al", "et coll", "u. a", "и др", "y col", " [Rr]ef", " [Rr]efs", " Eq", " Eqs", " cf", " pp", " cit", " ibid")
+_ABBREVIATED = (
+    "et al",
+    "et coll",
+    "u. a",
+    "и др",
+    "y col",
+    " [Rr]ef",
+    " [Rr]efs",
+    " Eq",
+    " Eqs",
+    " cf",
+    " pp",
+    " cit",
+    " ibid",
+)
 _CITING = re.compile(
     r"\.(?:(?:" + "|".join(f"(?<={word}\\.)" for word in _ABBREVIATED) + r")(?= *[\[(\d]| p)"
     r"|(?<= op\.)(?= cit)|(?<=[A-Za-z]\.)(?=(?: [A-Z][a-z]{0,7}\.){0,4} (?:[A-Z] )?\d+(?:[,:] ?\d+[\d–-]* ?| )\((?:19|20)\d\d\)))"

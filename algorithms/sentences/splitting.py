@@ -70,7 +70,10 @@ def split_sentences(tokens: Tokens, per_line: bool = False) -> Sentences:
     counts = np.zeros(len(tokens), np.int64)
     for row, language in enumerate(tokens.languages):
         before, own = len(pieces), cuts[cut_offsets[row] : cut_offsets[row + 1]].tolist()
-        parts = [_LINE.findall(str(data[start:end], "utf-8")) for start, end in pairwise([bounds[row], *own, bounds[row + 1]])]
+        parts = [
+            _LINE.findall(str(data[start:end], "utf-8"))
+            for start, end in pairwise([bounds[row], *own, bounds[row + 1]])
+        ]
         if per_line:
             pieces += parts[0]
         else:

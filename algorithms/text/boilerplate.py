@@ -156,13 +156,17 @@ class _Finder:
             lines = self.texts.slices(starts, passages.ends[stops - 1]).to_pylist()
             rest = self.texts.data[starts[0] : min(starts[0] + 2 * HEAD_BYTES, self.texts.offsets[row + 1])]
             is_notice = (unmarked[stops] == unmarked[firsts]) & ~passages.is_label[firsts]
-            chosen = front_matter(list(map(str.strip, lines)), is_notice.tolist(), rest.tobytes().decode(errors="ignore"))
+            chosen = front_matter(
+                list(map(str.strip, lines)), is_notice.tolist(), rest.tobytes().decode(errors="ignore")
+            )
             for line in chosen:
                 self.mark(np.arange(firsts[line], stops[line]))
 
     def mark_affiliations(self) -> None:
         """Those in a footnote or at the end."""
-        opening = np.flatnonzero(self.passages.ends_line[:-1] & ~self.is_first[1:-1] & (self.passages.letters[1:] < 300))
+        opening = np.flatnonzero(
+            self.passages.ends_line[:-1] & ~self.is_first[1:-1] & (self.passages.letters[1:] < 300)
+        )
         found = self._matching(_AFFILIATION, opening + 1)
         for number in found[self._has_ended(found - 1)].tolist() if len(found) else ():
             if notices.plain_words(self._string(number)) < 2:

@@ -25,7 +25,9 @@ SEGMENTERS = {"ja": "Japanese", "zh": "Chinese", "ko": "Korean", "th": "Thai"}
 SEGMENTED = frozenset({"ja", "zh"})  # These have no spaces between phrases or sentences either.
 
 _BEGINS = np.uint8(0x80)
-_UNSPACED = "\u0e01-\u0e5b\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+_UNSPACED = (
+    "\u0e01-\u0e5b\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
 _HIRAGANA = 0x3040, 0x309F
 # Sudachi refuses more than 64 KB at once, after a normalisation that can turn one character into 33 bytes.
