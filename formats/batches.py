@@ -1,16 +1,18 @@
 """A split's records → batches of clean texts, and the rejects."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.stages.corpus import Batch, marks_of
+from keymatch.algorithms.stages.corpus import Batch, marks_of, sample_of
 from keymatch.formats.checks import check_strictly
-from keymatch.formats.fingerprints import files_stamp, texts_checksum
+from keymatch.formats.fingerprints import checksums_of, files_stamp
 from keymatch.formats.records import (
     conformed,
+    record_sizes,
     schema_of,
     sort_out,
 )
@@ -23,7 +25,9 @@ def read_batches(
 ) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     tables, stamp = read_split(split), files_stamp(split)
-    return batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids)
+    facts = {f"{split.collection.side}_columns": [one._asdict() for one in split.taken]} if split.taken else {}
+    for batch in batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids):
+        yield dataclasses.replace(batch, output=dataclasses.replace(batch.output, facts=facts))
 
 
 def batches_of(
@@ -41,8 +45,9 @@ def batches_of(
             records = records.filter(pc.is_in(records["id"], only_ids))
         texts, rejects = sort_out(records, collection, settings.language)
         check_strictly(rejects, settings)
-        checksums = {"files": 0 if number else stamp, "texts": texts_checksum(texts)}
-        yield Batch.of(collection.side, texts, rejects, checksums=checksums, marks=marks_of(texts) if marks else None)
+        checksums = {"files": 0 if number else stamp, **checksums_of(texts)}
+        found = {"marks": marks_of(texts), "sample": sample_of(texts, collection)} if marks else {}
+        yield Batch.of(collection.side, texts, rejects, checksums=checksums, **found)
 
 
 def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes: int) -> Iterator[pa.Table]:
@@ -60,5 +65,5 @@ def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes:
 
 def _cut(tables: list[pa.Table], batch_bytes: int) -> list[pa.Table]:
     table = pa.concat_tables(tables)
-    sizes = pc.binary_length(table["text"]).fill_null(0).to_numpy()
+    sizes = record_sizes(table)
     return [table[start:stop] for start, stop in itertools.pairwise(even_bounds(sizes + 1, batch_bytes))]
