@@ -1,12 +1,13 @@
 """A split's records → batches of clean texts, and the rejects."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.stages.corpus import Batch, marks_of
+from keymatch.algorithms.stages.corpus import Batch, marks_of, sample_of
 from keymatch.formats.checks import check_strictly
 from keymatch.formats.fingerprints import checksums_of, files_stamp
 from keymatch.formats.records import (
@@ -24,7 +25,9 @@ def read_batches(
 ) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     tables, stamp = read_split(split), files_stamp(split)
-    return batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids)
+    facts = {f"{split.collection.side}_columns": [one._asdict() for one in split.taken]} if split.taken else {}
+    for batch in batches_of(tables, split.collection, settings, split.batch_bytes, marks, stamp, only_ids):
+        yield dataclasses.replace(batch, output=dataclasses.replace(batch.output, facts=facts))
 
 
 def batches_of(
@@ -43,7 +46,8 @@ def batches_of(
         texts, rejects = sort_out(records, collection, settings.language)
         check_strictly(rejects, settings)
         checksums = {"files": 0 if number else stamp, **checksums_of(texts)}
-        yield Batch.of(collection.side, texts, rejects, checksums=checksums, marks=marks_of(texts) if marks else None)
+        found = {"marks": marks_of(texts), "sample": sample_of(texts, collection)} if marks else {}
+        yield Batch.of(collection.side, texts, rejects, checksums=checksums, **found)
 
 
 def _in_batches(tables: Iterable[pa.Table], collection: Collection, batch_bytes: int) -> Iterator[pa.Table]:

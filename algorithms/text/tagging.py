@@ -9,11 +9,11 @@ from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text import english, european
 from keymatch.algorithms.text.grammars import GRAMMARS
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
-from keymatch.algorithms.text.segmenting import SEGMENTED
+from keymatch.algorithms.text.segmenting import SEGMENTERS
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
 
-TAGGED = frozenset({"en", *GRAMMARS, *SEGMENTED})
+TAGGED = frozenset({"en", *GRAMMARS, *SEGMENTERS})
 
 
 def tag_tokens(tokens: Tokens) -> Array:
@@ -21,13 +21,14 @@ def tag_tokens(tokens: Tokens) -> Array:
 
     In a language that is not `TAGGED`, stop words are OTHER, numbers NUMERAL, and all other words NOUN.
     """
-    vocabulary = tokens.vocabulary
+    tokens, vocabulary = tokens.by_language(), tokens.vocabulary
     kinds = vocabulary.kinds
     plain = np.select([kinds == STOP, kinds == NUMBER], [Tag.OTHER, Tag.NUMERAL], Tag.NOUN).astype(np.uint8)
-    tags = plain.take(tokens.words)
+    is_plain = not set(tokens.languages) <= {"en", *GRAMMARS}
+    tags = plain.take(tokens.words) if is_plain else np.empty(len(tokens.words), np.uint8)
     for number, language in enumerate(vocabulary.languages.dictionary.to_pylist()):
         own = np.flatnonzero(vocabulary.languages.indices.to_numpy() == number)
-        if language == "en":
+        if language == "en" and len(own):
             classify, table = english.word_classes, english.tags_in_context()
         elif language in GRAMMARS and len(own):
             classify = functools.partial(european.word_classes, language=language)
@@ -39,7 +40,7 @@ def tag_tokens(tokens: Tokens) -> Array:
         is_chosen = np.array([code == language for code in tokens.languages])
         _tag_in_context(tokens.offsets, is_chosen, tokens.words, classes, tokens.breaks, table, tags)
     if tokens.segmenter_tags is not None:
-        is_segmented = np.repeat([language in SEGMENTED for language in tokens.languages], np.diff(tokens.offsets))
+        is_segmented = np.repeat([language in SEGMENTERS for language in tokens.languages], np.diff(tokens.offsets))
         np.copyto(tags, tokens.segmenter_tags, where=is_segmented & (tags != Tag.NUMERAL))
     return tags
 

@@ -25,6 +25,8 @@ class Collection:
     # Of the location's files, read only those with these paths.
     only_files: tuple[str, ...] | None = None
     may_be_empty: bool = False
+    # More files will follow, so a record's id may not depend on its place or on other records.
+    is_delivery: bool = False
     # The job reports each record that has no text, so any number of them is tolerated.
     may_lack_texts: bool = False
     # The job works on the text alone, so a title does not make a record.
@@ -33,6 +35,8 @@ class Collection:
     holds_abstracts: bool = False
     # The same rows are also the documents. Their fields would confirm any abstract, so they are left out.
     holds_documents: bool = False
+    # Each line is a sentence, so taking markup out must neither join, split nor empty one.
+    keeps_lines: bool = False
     # The columns to copy into the result.
     kept_columns: tuple[str, ...] = ()
     # ReadSettings fills these in; what stays None is found in each file.
