@@ -25,16 +25,12 @@ def files_stamp(split: "Split") -> int:
 
 
 def checksums_of(records: pa.Table) -> dict[str, int]:
-    """Apart, because a result of keymatch 0.1.0 has only that of the "texts"."""
-    named = [pc.binary_join_element_wise(name, records[name].cast(pa.string()), "=") for name in FIELDS]
+    """Apart, because a result of keymatch 0.1.0 has only the first, of the records that have a text."""
+    texts = records.select(["id", "text"])
+    if pc.any(lacks_text := pc.equal(texts["text"], "")).as_py():
+        texts = texts.filter(pc.invert(lacks_text))
+    fields = [records[name].cast(pa.string()).fill_null("") for name in ("id", *FIELDS)]
     return {
-        "texts": _checksum(records["id"], records["text"]),
-        "fields": _checksum(records["id"], pc.binary_join_element_wise(*(one.fill_null("") for one in named), "")),
+        "texts": sum(map(zlib.crc32, views_of(texts["text"]), map(zlib.crc32, views_of(texts["id"])))),
+        "fields": sum(map(zlib.crc32, pc.binary_join_element_wise(*fields, "\0").cast(pa.binary()).to_pylist())),
     }
-
-
-def _checksum(ids: pa.ChunkedArray, values: pa.ChunkedArray) -> int:
-    """Of the records that have a value."""
-    if not pc.all(has_value := pc.not_equal(values, "")).as_py():
-        ids, values = ids.filter(has_value), values.filter(has_value)
-    return sum(map(zlib.crc32, views_of(values), map(zlib.crc32, views_of(ids))))
