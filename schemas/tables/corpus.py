@@ -24,6 +24,7 @@ KEPT = "@kept "
 
 NO_TEXT = "no text"  # the reason for rejecting a record whose text is blank
 ONLY_TITLE = "no text, only a title"  # where the job needs a text
+NEEDS_OCR = "needs OCR"  # starts the reason for rejecting a scanned or garbled PDF
 REJECTS = pa.schema(
     [
         column("source", pa.string(), "File that the record came from."),
@@ -59,3 +60,6 @@ PAIRS = pa.schema(
         column("abstract_id", pa.string(), "The abstract."),
     ]
 )
+
+# Where a table's ids come from, if not from one column.
+BY_PLACE, BY_RECORD = "(place)", "(record)"
