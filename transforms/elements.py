@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from keymatch.algorithms.stages.corpus import READING, Batch
 from keymatch.formats.batches import batches_of
-from keymatch.formats.columns import Wanted, choose, wanted_in
-from keymatch.formats.in_memory import cells_of, with_roles
+from keymatch.formats.columns import Wanted, choose_all, wanted_in
+from keymatch.formats.in_memory import as_records, cells_of, with_index_as_json
 from keymatch.formats.records import (
     BATCH_BYTES,
     UnreadableError,
@@ -109,17 +109,20 @@ def _as_tables(elements: list[Any], collection: Collection) -> tuple[pa.Table, .
         if keys is False:
             tables += map(pa.table, found)
         else:
-            columns = {str(key): cells_of([record[key] for record in found]) for key in keys or ()}
+            columns = {
+                str(key): cells_of(with_index_as_json(str(key), [record[key] for record in found]))
+                for key in keys or ()
+            }
             tables.append(pa.table(columns or {"": pa.nulls(len(found))}))
-    return tuple(with_roles(table, *_places(table, wanted), collection.location, is_ordered=False) for table in tables)
+    return tuple(as_records(table, *_places(table, wanted), collection.location, is_ordered=False) for table in tables)
 
 
 def _places(table: pa.Table, wanted: Sequence[Wanted]) -> tuple[dict[str, int], str | None]:
     """Records that lack a column are rejects."""
     try:
-        return choose(wanted, table.column_names), None
+        return choose_all(wanted, table.column_names), None
     except UnreadableError as error:
-        return choose([dataclasses.replace(wanted[0], is_required=False)], table.column_names), str(error)
+        return choose_all([dataclasses.replace(wanted[0], is_required=False)], table.column_names), str(error)
 
 
 def _read_tables(tables: Sequence[pa.Table], collection: Collection, settings: ReadSettings) -> Iterator[Batch]:

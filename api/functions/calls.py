@@ -14,7 +14,16 @@ from keymatch.formats.columns import choose, wanted_in
 from keymatch.formats.records import UnreadableError
 from keymatch.formats.typed import wanted_columns
 from keymatch.functions.given import Given, as_given
-from keymatch.functions.inputs import location_of, refuse_if_path, row_places, table_of, whole_table, words_of
+from keymatch.functions.inputs import (
+    location_of,
+    records_of,
+    refuse_if_path,
+    row_places,
+    table_of,
+    tells_rows_apart,
+    whole_table,
+    words_of,
+)
 from keymatch.functions.ordering import in_order
 from keymatch.functions.results import Origin, Tables
 from keymatch.functions.small import SmallCorpus, read_rows, read_small
@@ -81,8 +90,7 @@ class Call:
         collections = read_together(collections)
         for name in inputs:
             if own := [one for one in collections if one.location == f"<{name}>"]:
-                row_numbers = not all(one.id_column for one in own)
-                table = table_of(name, self._given[name], *map(wanted_in, own), row_numbers=row_numbers)
+                table = records_of(name, self._given[name], own)
                 self._hold(name, table)
                 self._collections += own
                 self._records |= {one.side: Given.of(table, _places(one, table)) for one in own}
@@ -91,7 +99,7 @@ class Call:
     def _claim_rows(self) -> None:
         """Each row is a claim. Where the ids cannot say so, the job knows the rows by their places."""
         documents, abstracts = self._records.values()
-        if documents.keys.equals(abstracts.keys) and documents.tells_rows_apart:
+        if documents.keys.equals(abstracts.keys) and tells_rows_apart(documents.keys):
             return
         table, places = self._held["<documents>"], row_places(len(documents.keys))
         for column in {_places(one, table)["id"] for one in self._collections}:

@@ -41,10 +41,6 @@ class Given:
         }
         return cls(keys, keys if _is_text(ids.type) else one_chunk(ids), kept)
 
-    @property
-    def tells_rows_apart(self) -> bool:
-        return len(pc.unique(self.keys.filter(pc.not_equal(pc.utf8_trim_whitespace(self.keys), "")))) == len(self.keys)
-
     def ids_of(self, keys: pa.Array) -> pa.Array:
         """Also of lists of keys. One that was not given is converted; if it cannot be, all stay strings."""
         if self.ids is self.keys:

@@ -1,6 +1,7 @@
 """Lists, dicts, tables and frames → Arrow tables that the readers take."""
 
 import dataclasses
+import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,11 +9,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from keymatch.formats.columns import Wanted, choose
-from keymatch.formats.in_memory import cells_of
-from keymatch.formats.records import UnreadableError
+from keymatch.formats.column_names import TRUSTED_IDS
+from keymatch.formats.columns import Wanted, choose, choose_all, is_called, wanted_in, wanted_in_files
+from keymatch.formats.in_memory import cells_of, with_index_as_json
+from keymatch.formats.records import UnreadableError, as_strings
 from keymatch.schemas.errors import InputError, UsageError
+from keymatch.schemas.settings.reading import Collection
 
 _PATH_LIKE = re.compile(r"(s3|gs|azfs)://.*|\S*\.(parquet|jsonl?|[ct]sv|xlsx|txt|pdf|xml)(\.\w{2,3})?", re.I)
 _LONGEST_PATH = 1024
@@ -35,19 +39,38 @@ def refuse_if_path(name: str, text: str, is_query: bool = False) -> None:
         )
 
 
-def table_of(name: str, value: Any, *readings: Sequence[Wanted], row_numbers: bool = False) -> pa.Table:
-    """The columns that any reading wants, under their own names. With `row_numbers`, these stand in for lacking ids."""
-    first, second = (column.names[0][0] for column in [one for one in readings[0] if one.role != "title"][:2])
+def table_of(name: str, value: Any, wanted: Sequence[Wanted]) -> pa.Table:
+    """The wanted columns, under their own names."""
+    return _selected(name, value, [wanted], wanted[0].names[0][0], wanted[1].names[0][0])
+
+
+def records_of(name: str, value: Any, collections: Sequence[Collection]) -> pa.Table:
+    """The columns that any of them wants. Where none is meant to be the id, one is added."""
+    readings = [wanted_in_files(collection) for collection in collections]
+    first, second = (column.names[0][0] for column in readings[0] if column.role in ("id", "text"))
+    table = _selected(name, value, readings, first, second)
+    for collection, wanted in zip(collections, readings, strict=True):
+        names = [table.column_names[place] for place in choose_all(wanted[:1], table.column_names).values()]
+        if collection.id_column or any(is_called(one, TRUSTED_IDS) or collection.unique_within for one in names):
+            continue
+        fitting = (table[one] for one in names if tells_rows_apart(as_strings(table[one])[0]))
+        table = table.append_column("id", next(fitting, row_places(len(table))))
+    _selected(name, table, list(map(wanted_in, collections)), first, second)  # Refuses ids that are ambiguous.
+    return table
+
+
+def _selected(name: str, value: Any, readings: Sequence[Sequence[Wanted]], first: str, second: str) -> pa.Table:
     try:
-        table = _any_table(
-            name, _with_arrow_types(value, [one for wanted in readings for one in wanted]), first, second
-        )
-        if row_numbers and not any(_fits(column, readings[0][:1]) for column in table.column_names):
-            table = table.append_column(first, row_places(len(table)))
-        table = table.select(sorted({place for one in readings for place in choose(one, table.column_names).values()}))
+        table = _any_table(name, _with_arrow_types(value, [*itertools.chain(*readings)]), first, second)
+        places = {place for wanted in readings for place in choose_all(wanted, table.column_names).values()}
+        table = table.select(sorted(places))
     except (UnreadableError, pa.ArrowException) as error:
         raise InputError(f"{name}: {'; '.join(map(str, error.args))}") from None
     return pa.table(list(map(_without_views, table.columns)), table.column_names)
+
+
+def tells_rows_apart(ids: pa.Array | pa.ChunkedArray) -> bool:
+    return len(pc.unique(ids.filter(pc.not_equal(pc.utf8_trim_whitespace(ids), "")))) == len(ids)
 
 
 def row_places(rows: int) -> pa.Array:
@@ -87,7 +110,7 @@ def _with_arrow_types(value: Any, wanted: Sequence[Wanted] | None = None) -> Any
         value = value.reset_index()
     names = list(map(str, value.columns))
     columns = [
-        _column(value.iloc[:, place]) if wanted is None or _fits(name, wanted) else pa.nulls(len(value))
+        _column(value.iloc[:, place], name) if wanted is None or _fits(name, wanted) else pa.nulls(len(value))
         for place, name in enumerate(names)
     ]
     return pa.table(columns, names)
@@ -103,12 +126,12 @@ def _any_table(name: str, value: Any, first: str, second: str) -> pa.Table:
         rows = pa.chunked_array([value] if isinstance(value, pa.Array) else value)
         return pa.Table.from_struct_array(rows) if pa.types.is_struct(rows.type) else pa.table({second: rows})
     if isinstance(value, Mapping) and value and all(isinstance(one, list) for one in value.values()):
-        return pa.table({str(key): _column(values) for key, values in value.items()})
+        return pa.table({str(key): _column(values, str(key)) for key, values in value.items()})
     items: list[Any] = list(value.items()) if isinstance(value, Mapping) else _items(name, value)
     items = [item._asdict() if hasattr(item, "_asdict") else item for item in items]
     if items and all(isinstance(item, Mapping) for item in items):
         keys = dict.fromkeys(key for item in items for key in item)
-        return pa.table({str(key): _column([item.get(key) for item in items]) for key in keys})
+        return pa.table({str(key): _column([item.get(key) for item in items], str(key)) for key in keys})
     if all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
         return pa.table({first: _column([one for one, _ in items]), second: _column([other for _, other in items])})
     texts = [item for item in items if not _is_missing(item)]
@@ -140,7 +163,8 @@ def _is_missing(value: Any) -> bool:
     )
 
 
-def _column(values: Sequence[Any]) -> pa.Array:
+def _column(values: Sequence[Any], name: str = "") -> pa.Array:
+    values = with_index_as_json(name, values)
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, UnicodeError, OverflowError):  # mixed types, or half of an emoji

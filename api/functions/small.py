@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from keymatch.algorithms.stages.corpus import Batch, CorpusStatistics, settled_texts, tokens_in
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.formats.checks import check_corpus, check_strictly
-from keymatch.formats.columns import Wanted, choose, wanted_in
-from keymatch.formats.in_memory import with_roles
+from keymatch.formats.columns import Wanted, choose, choose_all, wanted_in
+from keymatch.formats.in_memory import as_records, with_roles
 from keymatch.formats.records import (
     check_language,
     conformed,
@@ -50,7 +50,7 @@ def read_held(
     table: pa.Table, collection: Collection, settings: ReadSettings, only_ids: pa.Array | None = None
 ) -> tuple[pa.Table, pa.Table]:
     """The texts, and the rejects."""
-    rows = with_roles(table, choose(wanted_in(collection), table.column_names), None, collection.location)
+    rows = as_records(table, choose_all(wanted_in(collection), table.column_names), None, collection.location)
     records = conformed(rows, schema_of(collection))
     if only_ids is not None:
         records = records.filter(pc.is_in(records["id"], only_ids))

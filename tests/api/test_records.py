@@ -227,3 +227,18 @@ def test_transforms_refuse_windowed_and_unbounded_input(tmp_path):
     windowed | "Whole" >> beam.WindowInto(beam.window.GlobalWindows()) | "Mended" >> to_corpus
     with pytest.raises(keymatch.UsageError, match="unbounded"):
         beam.PCollection(pipeline, is_bounded=False) | "Unbounded" >> to_corpus
+
+
+def test_a_catalogue_in_memory_is_read_like_its_file():
+    def index_of(text):
+        words = text.split()
+        return {word: [place for place, other in enumerate(words) if other == word] for word in words}
+
+    works = [
+        {"DOI": f"10.1000/{n}" if n else None, "PMID": 900 + n, "abstract_inverted_index": index_of(text)}
+        for n, text in enumerate(SUMMARIES)
+    ]
+    assert keymatch.match(BODIES, works)["abstract_id"].to_pylist() == list(range(900, 910))
+    without_ids = keymatch.match(BODIES, pd.DataFrame(works).drop(columns="PMID"))
+    assert without_ids["abstract_id"].equals(without_ids["document_id"])
+    assert len(without_ids) == len(works)
