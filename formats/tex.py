@@ -27,7 +27,9 @@ _SCAFFOLD = re.compile(
     r"|[~ ]?\\cite[a-z]{0,6}(?:\[[^\]\n]{0,80}\])?\{[^{}\n]{0,200}\}|\\(?:maketitle|noindent|item)\b"
 )
 # Two amounts of money are no formula.
-_FORMULA = re.compile(r"\$\$([^$\n]{1,1000})\$\$|(?<!\\)\$([^$\n]{1,1000})(?<!\\)\$(?!\d)|\\\(([^\n]{1,300}?)\\\)")
+_FORMULA = re.compile(
+    r"(\\[dt]?frac\b(?: ?\{[^{}\n]{0,80}\}){0,2})|\$\$([^$\n]{1,1000})\$\$|(?<!\\)\$([^$\n]{1,1000})(?<!\\)\$(?!\d)|\\\(([^\n]{1,300}?)\\\)"
+)
 _SCAN_BYTES = 1 << 18  # Fits the processor's cache.
 
 

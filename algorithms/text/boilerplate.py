@@ -17,9 +17,10 @@ from keymatch.algorithms.text.segmenting import SEGMENTERS
 
 BOILERPLATE = pa.list_(pa.int32())  # a text's spans: start, end, start, end, in bytes from its beginning
 
-_AFFILIATION = rf"^(?:\PL{{0,5}}|[a-z] ?)\p{{Lu}}[^,]{{0,80}}(?:{ORGANIZATION}).*,|^\PL{{0,5}}(?:{ORGANIZATION}).*,"
+# Unicode classes and counted repeats would make these patterns slower to compile than to run.
+_AFFILIATION = rf"^[^,]*(?:{ORGANIZATION}).*,"
 # In a text that no segmenter reads, each of these would pass for one word.
-_CLAUSE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{10}|\p{Hangul}{2,} \p{Hangul}+ \p{Hangul}+"
+_CLAUSE = "[ก-๛ぁ-ヿ一-鿿]{10}|[가-힣]+ [가-힣]+ [가-힣]"
 _SUSPECT = rf"{notices.NOTICE}|{notices.BARE_LABEL}"
 _MOST_LINES, _LONGEST_PASSAGE = 60, 2000
 
@@ -46,14 +47,17 @@ class Boilerplate:
         return np.searchsorted(self.starts, positions, "right") > np.searchsorted(self.ends, positions, "right")
 
 
-def find_boilerplate(texts: Utf8, languages: Sequence[str], repeated: tuple[int, ...] = ()) -> Boilerplate:
+def find_boilerplate(
+    texts: Utf8, languages: Sequence[str], repeated: tuple[int, ...] = (), labels: bool = True
+) -> Boilerplate:
     """`repeated` comes from `repeated_passages`. A text that has nothing else is left whole."""
     passages = find_passages(texts)
     finder = _Finder(texts, passages)
     finder.mark_notices()
-    finder.mark_labels()
+    if labels:
+        finder.mark_labels()
     finder.mark_clauses(languages)
-    finder.mark(is_repeated(passages, repeated))
+    finder.mark_repeats(repeated)
     finder.mark_front_matter()
     finder.mark_affiliations()
     rows = owners(passages.offsets)
@@ -128,7 +132,14 @@ class _Finder:
     def mark_labels(self) -> None:
         labels = np.flatnonzero(self.passages.is_label)
         opens = self.is_first[labels] | np.isin(labels - 1, labels) | self._has_ended(labels - 1)
-        self.mark(self._matching(notices.LABEL, labels[opens]))
+        found = self._matching(notices.LABEL, labels[opens])
+        # Sections come in sets; one "Result:" inside a text is a turn of phrase.
+        rows = np.searchsorted(self.passages.offsets, found, "right")
+        self.mark(found[self.is_first[found] | (np.bincount(rows)[rows] > 1)])
+
+    def mark_repeats(self, repeated: tuple[int, ...]) -> None:
+        found = np.flatnonzero(is_repeated(self.passages, repeated))
+        self.mark(np.setdiff1d(found, self._matching(notices.TELLING_LABEL, found)))
 
     def _has_ended(self, numbers: Array) -> Array:
         """False for a line that wraps within a sentence."""

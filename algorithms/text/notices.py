@@ -24,8 +24,8 @@ _LICENCE = (
     r"|permits (?:unrestricted|any non.?commercial|use,) |^Permission to make digital|^Personal use (?:of this material )?is"
     r"|^To view a copy of this licen|^The images or other third party material|^(?:Licensee|Published by) [A-Z]"
     r"|^Publi(?:é par|cado por) [A-Z]|^The copyright holder for this|^For (?:[Pp]ermissions|commercial re-use)"
-    r"|^Cet article est (?:publié|diffusé|distribué).{0,40} (?:licence|Open Access)|^Dieses Werk (?:ist|steht) unter"
-    r"|^Est[ea] (?:es un artículo|é um artigo|obra está).{0,60} licen[cç]|^Publisher.{1,3}s [Nn]ote"
+    r"|^Cet article est (?:publié|diffusé|distribué).* (?:licence|Open Access)|^Dieses Werk (?:ist|steht) unter"
+    r"|^Est[ea] (?:es un artículo|é um artigo|obra está).* licen[cç]|^Publisher.{1,3}s [Nn]ote"
     r"|remains neutral with regard to jurisdictional|Psyc(?:INFO|Info) Database Record|(?:ABSTRACT|[Aa]bstract) "
     r"(?:TRUNCATED|truncated|FROM (?:AUTHOR|PUBLISHER))|^The online version (?:of this article|contains)"
     r"|^(?:\W{0,3}|\d )(?:Corresponding [Aa]uthors?|Correspondence(?::| to| should)|Equal contribution|E-?mail(?: address)?:)"
@@ -39,7 +39,7 @@ COVER = (
     r"|Downloaded (?:from|by|on)|This is (?:a repository copy|(?:an|the) (?:author|[Aa]ccepted|peer.reviewed|pre-?print))"
     rf"|This (?:{_WORK}|\w+) (?:was )?(?:downloaded (?:by|from)|is brought to you)|Your use of (?:the|this) \w+ archive)"
     r"|is a multi.disciplinary open access archive|archive ouverte pluridisciplinaire|is a not-for-profit service"
-    r"|(?:may|can) (?:download|print|be (?:used|downloaded)).{0,100}(?:private study|personal use)"
+    r"|(?:may|can) (?:download|print|be (?:used|downloaded)).*(?:private study|personal use)"
 )
 NOTICE = "|".join((_COPYRIGHT, _RESERVED, _LICENCE, COVER))
 
@@ -56,14 +56,15 @@ _LABEL_WORD = (
     "|исследования|материалы?|методы|результаты|выводы|заключение|摘要|目的|方法|结果|结论|結果|結論|背景"
     "|목적|방법|결과|결론"
 )
-LABEL = rf"^(?i:(?:{_LABEL_WORD})(?:(?:,? (?:and|et|und|y|e|и|&) |, | ?/ ?| )(?:{_LABEL_WORD}))*)[\s\pZ]?[:：]\s*$"
+LABEL = rf"^(?i:(?:{_LABEL_WORD})(?:(?:,? (?:and|et|und|y|e|и|&) |, | ?/ ?| )(?:{_LABEL_WORD}))*)[ \x{{A0}}\x{{202F}}]?[:：]\s*$"
 _HEADS = "Abstract|Summary|Background|Introduction|Purpose|Objectives?|Aims?|Methods?|Results|Conclusions?|Résumé"
 # Where a database has lost the colon. The first group is the label.
 BARE_LABEL = (
     rf"^(?:((?:{_HEADS.upper()})[ .—–-]+)[A-Z](?:[a-z]| [a-z])|({_HEADS})(?:[A-Z][a-z]|A [a-z])"
     rf"|((?:{_HEADS})(?: ?[—–] ?| ))(?:The|This|These|We|Our|In|To|An?|Of|There) [a-z0-9]|((?:{_HEADS})\. )$)"
 )
-KEYWORDS = r"^(?i:key.?words?|index terms|mots.cl[ée]f?s|schlüsselwörter|pala[bv]ras.c[lh]ave|ключевые слова)\W*$"
+# Without its label, a caption or a list of keywords would pass for a sentence.
+TELLING_LABEL = r"^.{0,16}\d\W*$|^(?i:key.?words?|index terms|mots.cl[ée]f?s|schlüsselwörter|pala[bv]ras.c[lh]ave)\W*$"
 
 _LEGAL_WORD = re.compile(
     r"(?i)\b(copyright|rights|licen[sc]|permi[st]|publish|publication|reproduc|re-?use|distribut|creative commons|cit(?:ed|e|at)"

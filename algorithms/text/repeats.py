@@ -45,7 +45,7 @@ def _can_repeat(passages: Passages) -> Array:
 
 def is_repeated(passages: Passages, repeated: tuple[int, ...]) -> Array:
     rows, texts = owners(passages.offsets), len(passages.offsets) - 1
-    found = np.isin(passages.keys, np.array(repeated, np.uint64))
+    found = np.isin(passages.keys, np.array(repeated, np.uint64)) & _can_repeat(passages)
     # One word before a colon may be a title's subject; sections come in sets.
     found &= ~passages.is_label | (np.bincount(rows, found & passages.is_label, texts) > 1)[rows]
     # A text that is mostly repeats is a version of the others.

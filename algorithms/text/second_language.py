@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, Utf8
 from keymatch.algorithms.hashing import KeyIndex, span_keys, string_keys
@@ -14,42 +15,46 @@ from keymatch.algorithms.text.languages import stop_words
 # A tie goes to the earlier.
 SECOND_LANGUAGES = tuple("en fr de es pt it nl ru pl tr sv da no fi cs ro hu ca id uk el hr ar fa".split())  # noqa: SIM905
 _OWN = 1 << len(SECOND_LANGUAGES)
-# A first look adds these up, word by word, and so passes over most texts.
-_FOREIGN_WEIGHT, _OWN_WEIGHT, _OTHER_WEIGHT, _SUSPICIOUS = 5, -6, -1, 16
+# A first look adds these weights up over a text's first and last words, and so passes over most texts.
+_HEAD_WORDS, _TAIL_WORDS = 1000, 400
+_FOREIGN_WEIGHT, _OWN_WEIGHT, _OTHER_WEIGHT, _SUSPICIOUS = 5, -6, -1, 21
 # A sentence gains one for each stop word of the second language alone, and loses this much for any word.
 _PER_WORD, _LEAST_GAIN, _FEWEST_DISTINCT = 0.1, 3.0, 4
 _WHOLE_TEXT = 0.9  # Then it is the text's language that is wrong, and that may be the user's wish.
 
 
 @functools.cache
-def _stop_word_table(language: str) -> tuple[KeyIndex, Array]:
-    """Stop words by their keys in a text of this language; and for each, a bit for each language that lists it."""
+def _stop_word_table(language: str) -> tuple[KeyIndex, Array, Array]:
+    """Stop words by their keys in a text of this language; for each, a bit per list that has it, and its weight."""
     lists = [stop_words(code) for code in (*SECOND_LANGUAGES, language)]
-    words = Utf8.of(pa.array([word for own in lists for word in sorted(own)], pa.string()))
+    listed = pa.array([word for own in lists for word in own], pa.string())
+    words = Utf8.of(listed)
     keys, index = np.empty(len(words.offsets) - 1, np.uint64), KeyIndex(len(words.offsets))
     seed = string_keys(pa.array([language]))
     span_keys(words.data, words.offsets[:-1], words.offsets[1:], np.array([0, len(keys)]), seed, keys)
     bits = np.repeat(1 << np.arange(len(lists)), list(map(len, lists)))
-    # Formulas are full of single letters.
-    bits[(np.diff(words.offsets) == 1) & (bits != _OWN)] = 0
-    return index, np.append(np.bincount(index.add(keys)[0], bits).astype(np.int32), np.int32(0))
+    # Formulas are full of single letters, and tables of contents of Roman numerals.
+    bits[np.asarray(pc.match_substring_regex(listed, "^([a-z]|[ivx]+)$")) & (bits != _OWN)] = 0
+    bits = np.append(np.bincount(index.add(keys)[0], bits), 0).astype(np.int32)  # The last is for all other words.
+    others = bits & (_OWN - 1)
+    is_shared = others & (others - 1) > 0  # The text's own language may be one of them.
+    choices = [(bits >= _OWN) & ~is_shared, (bits > 0) & (bits < _OWN)]
+    return index, bits, np.select(choices, [_OWN_WEIGHT, _FOREIGN_WEIGHT], _OTHER_WEIGHT).astype(np.int8)
 
 
 def foreign_runs(
     data: Array, tokens: tuple[Array, ...], word_keys: Array, word_languages: pa.DictionaryArray
 ) -> tuple[Array, Array, Sequence[str]]:
     """Each run's first token, its end and its language. `tokens` are offsets, starts, ends, breaks and words."""
-    listed = np.zeros(len(word_keys), np.int32)
-    for number, language in enumerate(word_languages.dictionary.to_pylist()):
-        own = np.flatnonzero(word_languages.indices.to_numpy() == number)
-        index, bits = _stop_word_table(language)
-        listed[own] = bits[index.find(word_keys[own])]
-    others = listed & (_OWN - 1)
-    is_shared = others & (others - 1) > 0  # The text's own language may be one of them.
-    choices = [(listed >= _OWN) & ~is_shared, (listed > 0) & (listed < _OWN)]
-    weights = np.select(choices, [_OWN_WEIGHT, _FOREIGN_WEIGHT], _OTHER_WEIGHT).astype(np.int8)
+    listed, weights = np.zeros(len(word_keys), np.int32), np.full(len(word_keys), _OTHER_WEIGHT, np.int8)
+    codes = word_languages.dictionary.to_pylist()
+    for number, language in enumerate(codes):
+        own = np.flatnonzero(word_languages.indices.to_numpy() == number) if len(codes) > 1 else slice(None)
+        index, *columns = _stop_word_table(language)
+        entries = index.find(word_keys[own])
+        listed[own], weights[own] = (column.take(entries) for column in columns)
     runs = np.empty((len(tokens[1]) // _FEWEST_DISTINCT + 1, 3), np.int64)
-    scratch = np.empty((2, len(SECOND_LANGUAGES)), np.int64), np.full(len(word_keys), -1, np.int64)
+    scratch = np.empty((2, len(SECOND_LANGUAGES)), np.int64), np.full(len(word_keys), -1, np.int32)
     runs = runs[: _find_runs(data, tokens, weights, listed, scratch, runs)]
     return runs[:, 0], runs[:, 1], [SECOND_LANGUAGES[number] for number in runs[:, 2]]
 
@@ -61,11 +66,9 @@ def _find_runs(
     offsets, words, count = tokens[0], tokens[4], 0
     for text in range(len(offsets) - 1):
         first, stop = offsets[text], offsets[text + 1]
-        score, highest = 0, 0
-        for token in range(unsigned(first), unsigned(stop)):
-            score = max(score + weights[unsigned(words[token])], 0)
-            highest = max(highest, score)
-        if highest < _SUSPICIOUS:
+        head = min(first + _HEAD_WORDS, stop)
+        tail = max(head, stop - _TAIL_WORDS)
+        if max(_suspicion(words[first:head], weights), _suspicion(words[tail:stop], weights)) < _SUSPICIOUS:
             continue
         language = _likeliest(data, tokens, first, stop, listed, scratch[0])
         start, end, sentence, total, best = first, first, first, 0.0, 0.0
@@ -84,6 +87,15 @@ def _find_runs(
                 start, total, best = after, 0.0, 0.0
             sentence = after
     return count
+
+
+@kernel
+def _suspicion(words: Array, weights: Array) -> int:
+    score, highest = 0, 0
+    for word in words:
+        score = max(score + weights[unsigned(word)], 0)
+        highest = max(highest, score)
+    return highest
 
 
 @kernel
