@@ -23,7 +23,7 @@ def kx_concepts(
     tokens: Tokens, frequencies: Frequencies, rules: KxRules, limit: int, black_list: Sequence[str] = ()
 ) -> tuple[Array, Array, Array, Array]:
     """Each text's best concepts: offsets, then the first token, the number of tokens and the score of each."""
-    barred = _listed_keys(black_list, sorted(set(tokens.languages)))
+    barred = _listed_keys(black_list, sorted(set(tokens.by_language().languages)))
     phrases = ngrams_of(tokens, rules.max_words, np.isin(tokens.vocabulary.stem_keys, barred))
     bags = count_terms(phrases)
     documents, in_corpus = frequencies.look_up(bags.keys)

@@ -26,6 +26,7 @@ class WordLists:
 def find_entries(tokens: Tokens, entries: Sequence[str]) -> tuple[Array, Array, Array]:
     """The key, first token and length of each occurrence of an entry, in no order."""
     found = [(np.zeros(0, np.uint64), np.zeros(0, np.int32), np.zeros(0, np.uint8))]
+    tokens = tokens.by_language()
     for language in sorted(set(tokens.languages)) if entries else ():
         listed = tokenize(pa.array(entries, pa.string()), [language] * len(entries))
         sizes = np.diff(listed.offsets)

@@ -82,7 +82,7 @@ class Words:
 
     @functools.cached_property
     def languages(self) -> set[str]:
-        return set(self.tokens.languages)
+        return set(self.tokens.by_language().languages)
 
     def in_language(self, *codes: str) -> Array:
         languages = self.tokens.vocabulary.languages
