@@ -132,7 +132,7 @@ def _openings(texts: pa.Table, statistics: CorpusStatistics) -> pa.Table:
     languages = settle_languages(texts, statistics.languages)
     long, short = (pc.utf8_slice_codeunits(texts["text"], 0, size) for size in (_OPENING, _OPENING // 3))
     return pa.table(
-        {"text": pc.if_else(pc.is_in(languages, pa.array(SEGMENTED.keys())), short, long), "language": languages}
+        {"text": pc.if_else(pc.is_in(languages, pa.array(list(SEGMENTED))), short, long), "language": languages}
     )
 
 
