@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from keymatch.algorithms.arrays import Utf8, one_chunk, owners
+from keymatch.algorithms.arrays import Utf8, offsets_of, one_chunk, owners
 from keymatch.algorithms.concepts.kx import kx_concepts
 from keymatch.algorithms.concepts.table import concept_table
 from keymatch.algorithms.matching.fields.table import fields_of
 from keymatch.algorithms.matching.key_concepts import KeyConcepts, best_terms
+from keymatch.algorithms.matching.shown_concepts import shown_places
 from keymatch.algorithms.matching.translation.passages import PASSAGE_CHARACTERS
 from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch, with_matched_texts
 from keymatch.algorithms.stages.corpus import CorpusStatistics, SideTable, settled_texts, tokens_in
@@ -18,6 +19,7 @@ from keymatch.algorithms.stages.corpus_index import CorpusIndex, load_background
 from keymatch.algorithms.stages.frequencies import frequencies_of
 from keymatch.algorithms.stages.results import Bulk, Output, PerProcess
 from keymatch.algorithms.text.terms import Ngrams
+from keymatch.algorithms.text.wrapping import unwrapped
 from keymatch.schemas.settings.match import KxRules
 
 _load_phrases = PerProcess(lambda index: frequencies_of(shards_of(index, Ngrams.name)))
@@ -46,17 +48,25 @@ def extract_key_concepts(
         )
     else:
         offsets, firsts, lasts, scores = best_terms(content, spans.widths, load_background(index).documents, limit)
-    ends = starts[lasts] + spans.widths[content.words[lasts]]
-    table = concept_table(texts["id"], Utf8.of(texts["text"]), offsets, starts[firsts], ends, scores)
+    utf8, languages = Utf8.of(texts["text"]), texts["language"].to_pylist()
+    places = firsts if rules else shown_places(content, starts, utf8, languages, (offsets, firsts, lasts))
+    is_shown = places >= 0
+    begins, finals = places[is_shown], (places + lasts - firsts)[is_shown]
+    ends, shown_offsets = starts[finals] + spans.widths[content.words[finals]], offsets_of(is_shown)[offsets]
+    table = concept_table(texts["id"], utf8, shown_offsets, starts[begins], ends, scores[is_shown])
+    written = unwrapped(one_chunk(table["concept"]))
+    if not is_shown.all():
+        written = written.take(pa.array(np.cumsum(is_shown) - 1, mask=~is_shown))
     if index.keeps_fields:
         batch = dataclasses.replace(batch, fields=Bulk(fields_of(texts, has_page=~lacks_text)))
     if keeps_openings:
         openings = pc.utf8_slice_codeunits(texts["text"], 0, PASSAGE_CHARACTERS)
         batch = dataclasses.replace(batch, texts=Bulk(pa.table({"text": openings, "title": texts["title"]})))
+    if lacks_text.any():  # Offsets refer to a text, so a title's concepts are not listed.
+        table = table.filter(~lacks_text[owners(shown_offsets)])
     return DocumentBatch(
         **{field.name: getattr(batch, field.name) for field in dataclasses.fields(batch) if field.name != "output"},
         concepts=Bulk(KeyConcepts.at(content, offsets, firsts, lasts - firsts + 1, scores)),
-        written_concepts=Bulk(one_chunk(table["concept"])),
-        # Offsets refer to a text, so a title's concepts are not listed.
-        output=Output.of({"concepts": table.filter(~lacks_text[owners(offsets)]) if lacks_text.any() else table}),
+        written_concepts=Bulk(written),
+        output=Output.of({"concepts": table}),
     )

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from keymatch.algorithms.subtopics.patterns import POSTER, Sides, commonest, find_matches, merge_variants, symbols_of
+from keymatch.algorithms.subtopics.patterns import Sides, commonest, find_matches, merge_variants, symbols_of
 from keymatch.algorithms.subtopics.ranking import Resources, combine, rank_subtopics, resource_subtopics
 from keymatch.algorithms.subtopics.results import Documents, Keywords, Results, Subtopic
 from keymatch.schemas.settings.subtopics import SubtopicSettings
 
 
 def mine_kle(results: Results, resources: Resources, settings: SubtopicSettings) -> list[Subtopic]:
-    matches = list(find_matches(results, symbols_of(results), POSTER))
+    matches = list(find_matches(results, symbols_of(results)))
     mined = rank_subtopics(merge_variants(matches))
-    second = combine(mined, resource_subtopics(results, resources, mined))
-    second = second[: settings.first_level * settings.second_level]
-    keywords = select_keywords(results, second, settings.first_level)
+    known = Keywords().union(*(subtopic.keywords for subtopic in mined))
+    second = combine(mined, resource_subtopics(results, resources, known))
+    second = second[: settings.parents() * settings.second_level]
+    keywords = select_keywords(results, second, settings.parents())
     groups = group_by_pmi(results, second, keywords, settings.second_level)
     sides = Sides(results, matches)
     first = [

@@ -24,7 +24,8 @@ def _describe(arguments: argparse.Namespace, manifest: dict[str, Any]) -> Iterat
 
     from keymatch.storage.publishing import read_table
 
-    queries, subtopics = read_table(arguments.output, "queries"), read_table(arguments.output, "subtopics")
+    queries = read_table(arguments.output, "queries")
+    subtopics = read_table(arguments.output, "subtopics", ["query_id", "level", "rank", "label", "size"])
     for query in queries.sort_by("query_id")[:_TREES_SHOWN].to_pylist():
         yield from _tree(query, subtopics.filter(pc.field("query_id") == query["query_id"]).to_pylist())
         yield ""
@@ -49,15 +50,15 @@ def _tree(query: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[str]:
     yield f"{query['query']}: {size}{unplaced if rows else ', but no subtopics'}"
     for row in rows:
         bullet = f"  {row['rank']}." if row["level"] == 1 else "     -"
-        yield f"{bullet} {row['label']} ({len(row['document_ids']):,})"
+        yield f"{bullet} {row['label']} ({row['size']:,})"
 
 
 COMMAND = Command(
     name="subtopics",
-    purpose="Find what a query can mean in a collection, and which documents belong to each meaning.",
+    purpose="Outline a collection, or find what a query can mean in it, with the documents of each subtopic.",
     example="keymatch subtopics --query mercury examples/subtopics/documents.jsonl -o out/mercury",
     inputs={
-        "queries": "file with the columns id and query; leave it out with --query",
+        "queries": "file with the columns id and query; leave it out with --query, or for an outline",
         "documents": "file, folder or glob with the columns id and text; with query_id and rank, search results",
     },
     optional_inputs=["queries"],
