@@ -1,5 +1,6 @@
 """Helpers that many tests use."""
 
+import csv
 import json
 from pathlib import Path
 
@@ -32,3 +33,9 @@ def records(name):
 def rows_of(output, table):
     """An output table, read as a user would."""
     return pq.read_table(Path(output) / table).to_pylist()
+
+
+def case_texts(path):
+    """A case's table, as texts by id."""
+    with (ROOT / "tests" / path).open(encoding="utf-8", newline="") as file:
+        return {row["id"]: row.get("text") or row["abstract"] for row in csv.DictReader(file)}

@@ -29,6 +29,7 @@ _ABBREVIATED = (
     " Eq",
     " Eqs",
     " cf",
+    " vs",
     " pp",
     " cit",
     " ibid",

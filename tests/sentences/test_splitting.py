@@ -100,3 +100,17 @@ def test_text_without_punctuation_is_cut_between_words():
     pieces = split("spring tide " * 2000)
     assert " ".join(pieces) == ("spring tide " * 2000).strip()
     assert 4000 < max(map(len, pieces)) <= 5000
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", ["Li et al. [3] showed it.", "So do refs. 3 and 4, Ref. [5] and Eqs. (3).", "Ask Li et al.", "We did."]),
+        ("en", ["See Li, Phys. Rev. Lett. 12, 345 (2003) for it.", "It is so. (Li et al. 2003)", "It was 7% vs. 4%."]),
+        ("fr", ["Roux et coll. (2003) le disent.", "Voir op. cit. p. 3."]),
+        ("es", ["Según Li et al. (2003) llueve.", "Bien."]),
+        ("ru", ["Иванов и др. (2003) правы.", "Идёт дождь."]),
+    ],
+)
+def test_citations_do_not_end_a_sentence(language, expected):
+    assert split(" ".join(expected), language) == expected
