@@ -87,7 +87,8 @@ def kept_roles(collection: Collection) -> list[str]:
 
 def record_sizes(records: pa.Table) -> Array:
     """The bytes that a batch has to work on."""
-    return np.sum([pc.binary_length(records[role]).fill_null(0) for role in ("text", "title", "authors")], 0, np.int64)
+    sizes = [pc.binary_length(records[role]).fill_null(0).to_numpy() for role in ("text", "title", "authors")]
+    return np.array(sizes, np.int64).sum(axis=0)
 
 
 def schema_of(collection: Collection) -> pa.Schema:

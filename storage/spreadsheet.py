@@ -128,7 +128,7 @@ def _rows(columns: Sequence[pa.Array], first: int, style: int) -> memoryview:
         parts = f'<c r="{_letters(place)}', numbers, opening, values.cast(pa.string()), closing
         cells.append(pc.binary_join_element_wise(*parts, ""))
     rows = pc.binary_join_element_wise('<row r="', numbers, '">', *cells, "</row>", "", null_handling="skip")
-    return memoryview(bytes_of(rows)[0])
+    return bytes_of(rows)[0].data
 
 
 def _escaped(texts: pa.Array) -> pa.Array:

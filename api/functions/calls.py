@@ -70,7 +70,7 @@ class Call:
     def both_sides(self, group: str | None, keep: KeepSettings, is_audit: bool = False) -> list[str]:
         if is_audit and self._given.get("abstracts") is None:
             self._given["abstracts"] = self._given["documents"]
-        sides = {
+        sides: dict[str, dict[str, Any]] = {
             f"{side}s": {"group_column": group, "kept_columns": keep.columns_of(side)}
             for side in ("document", "abstract")
         }
