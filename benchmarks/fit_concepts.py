@@ -17,13 +17,14 @@ import pyarrow.parquet as pq
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from keymatch.algorithms.arrays import Array, owners
+from keymatch.algorithms.arrays import Array, Utf8, owners
 from keymatch.algorithms.concepts.extraction import shortlist_candidates
 from keymatch.algorithms.concepts.features import features_of
 from keymatch.algorithms.concepts.model import Model
 from keymatch.algorithms.concepts.selection import select_phrases, spans_of
 from keymatch.algorithms.concepts.shortlist import Shortlist
 from keymatch.algorithms.evaluation.keyphrases import Gold, scores_at
+from keymatch.algorithms.text.boilerplate import find_boilerplate
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.algorithms.text.tokens import Tokens, tokenize
@@ -60,13 +61,14 @@ class View:
 def without_language(tokens: Tokens) -> Tokens:
     codes = pa.array(["unknown"] * len(tokens.vocabulary.kinds)).dictionary_encode()
     vocabulary = dataclasses.replace(tokens.vocabulary, languages=codes)
-    return dataclasses.replace(tokens, languages=["unknown"] * len(tokens), vocabulary=vocabulary)
+    return dataclasses.replace(tokens, languages=["unknown"] * len(tokens), vocabulary=vocabulary, parts=None)
 
 
 def views_of(path: Path) -> Iterator[View]:
     table = pq.read_table(path)
     golds = [Gold(row["keyphrases"], row["lang"], row["stemmed"]) for row in table.to_pylist()]
-    tagged = tokenize(table["text"], table["lang"].to_pylist())
+    languages, texts = table["lang"].to_pylist(), Utf8.of(table["text"])
+    tagged = tokenize(table["text"], languages, boilerplate=find_boilerplate(texts, languages).column(texts.offsets))
     frequencies = Frequencies.of(stems_of(tagged))
     for tokens, backgrounds in (
         (tagged, {"default": frequencies, "no corpus": None}),
@@ -171,6 +173,8 @@ def source_of(model: Model) -> str:
         "",
         f"from {Model.__module__} import Model",
         "",
+        "# ruff: noqa: E501",
+        "# fmt: off",
         "MODEL = Model(",
     ]
     for name in ("ranges", "weights"):

@@ -6,6 +6,7 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array, ranges
 from keymatch.algorithms.concepts.candidates import BASE
+from keymatch.algorithms.concepts.traits import Trait
 from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.hashing import KeyIndex
 from keymatch.algorithms.kernels import kernel
@@ -27,7 +28,7 @@ class Acronyms:
 
 def find_acronyms(words: Words) -> Acronyms:
     tokens = words.tokens
-    found = np.flatnonzero(words.shapes["acronym"].take(tokens.words))
+    found = words.tokens_with(Trait.ACRONYM)
     sizes = np.zeros(len(found), np.int64)
     _measure_expansions(tokens.texts.data, tokens.starts, tokens.ends, tokens.breaks, found, sizes)
     return Acronyms(found, sizes)

@@ -4,9 +4,9 @@ import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.concepts.analysis import Analysis
-from keymatch.algorithms.concepts.hints import WE
 from keymatch.algorithms.concepts.roles import LINK
-from keymatch.algorithms.concepts.shortlist import Shortlist
+from keymatch.algorithms.concepts.shortlist import ONE, Shortlist
+from keymatch.algorithms.concepts.traits import Trait
 from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.kernels import kernel, single, unsigned
 from keymatch.algorithms.text.english import everyday_use
@@ -48,11 +48,11 @@ def features_of(text: Analysis, shortlist: Shortlist, frequencies: Frequencies |
     commonness, burstiness, word_size, everyday, first_count, last_count, most_count, newest, has_link = of_words
 
     # A word that never stands in lower case is a name, unless the language capitalizes all its nouns, or none.
-    is_cased = (words.shapes["capitalized"] | words.shapes["lower case"]) & ~words.in_language("de")
+    is_cased = words.have(Trait.CAPITALIZED | Trait.LOWER_CASE) & ~words.in_language("de")
     cased = is_cased[last_words]
     is_name = cased & ~text.usage.in_lower_case[text.usage.entry_of[firsts + lengths - 1]]
     names = (totals(count * (is_name & is_single)) + 10 * _USUAL_NAMES) / (totals(count * (cased & is_single)) + 10)
-    we = np.diff(np.searchsorted(np.flatnonzero(words.listed(WE).take(tokens.words)), tokens.offsets))
+    we = np.diff(np.searchsorted(words.tokens_with(Trait.WE), tokens.offsets))
 
     log_count, alone = np.log(count), np.log1p(sums["alone"])
     position = np.log(np.minimum(shortlist.first_positions, 10_000) + 3, dtype=np.float32)
@@ -64,7 +64,7 @@ def features_of(text: Analysis, shortlist: Shortlist, frequencies: Frequencies |
         "count_alone": alone,
         "count_of_blocks": np.log(sums["blocks"]),
         "count_in_running_text": np.log1p(sums["in running text"]),
-        "count_near_start": np.log(sums["near start"] + 0.02),
+        "count_near_start": np.log(sums["near start"] / ONE + 0.02),
         "count_as_name": log_count * is_name,
         "share_alone": sums["alone"] / count,
         "share_closing_phrase": sums["closing"] / count,
@@ -81,10 +81,9 @@ def features_of(text: Analysis, shortlist: Shortlist, frequencies: Frequencies |
         "words": lengths,
         "has_link": has_link,
         "starts_with_adjective": text.tags[firsts] == Tag.ADJECTIVE,
-        "ends_with_acronym": words.shapes["acronym"][last_words],
-        "ends_with_gerund": words.shapes["gerund"][last_words],
-        "ends_with_abstract_noun": words.shapes["abstract"][last_words],
-        "ends_with_empty_noun": words.is_empty[last_words],
+        "ends_with_acronym": words.have(Trait.ACRONYM, last_words),
+        "ends_with_gerund": words.have(Trait.GERUND, last_words),
+        "ends_with_empty_noun": words.have(Trait.EMPTY, last_words),
         "count_of_first_word": np.log(first_count),
         "count_of_last_word": np.log(last_count),
         "count_of_commonest_word": np.log(most_count),
@@ -115,7 +114,9 @@ def _measures_of(words: Words, frequencies: Frequencies | None) -> tuple[float, 
         # Residual IDF (Church and Gale 1995): a topic's word is in fewer documents than chance would have it.
         measures[:, 1] = trust * np.log((1 - texts * np.expm1(-occurrences / texts)) / (documents + 1))
     # An ideograph says as much as three letters.
-    measures[:, 2] = np.log(np.minimum(words.sizes * np.where(words.shapes["ideographic"], 3, 1), 12))
+    measures[:, 2] = np.log(
+        np.minimum(words.sizes.astype(np.float32) * np.where(words.have(Trait.IDEOGRAPHIC), 3, 1), 12)
+    )
     if trust < 1 and "en" in words.languages:
         measures[:, 3] = (1 - trust) / 16 * everyday_use(words.written) * words.in_language("en")
     return trust, measures

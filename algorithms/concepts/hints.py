@@ -61,8 +61,9 @@ EMPTY_NOUNS = {
 # Headings and the like, in the letter case that they have there.
 FURNITURE = """
     Abstract Acknowledgements Background Conclusion Conclusions Discussion Einleitung Fig Figure Introducción
-    Introduction Introduzione Methods References Results Résumé ABSTRACT INTRODUCTION http https www Mr Mrs Ms Dr Prof Table Tables
-    Figs Figures Eq Eqs Ref Refs Chapter Section Appendix Objective Objectives Purpose Aim Aims Findings Keywords Advertisement
+    Introduction Introduzione Methods References Results Résumé ABSTRACT INTRODUCTION http https www Mr Mrs Ms Dr Prof
+    Table Tables Figs Figures Eq Eqs Ref Refs Chapter Section Appendix Objective Objectives Purpose Aim Aims Findings
+    Keywords Advertisement
 """
 # The voice of a paper's authors.
 WE = {"de": "wir Wir", "en": "we We our Our", "fr": "nous Nous notre Notre nos Nos", "nl": "we We wij Wij"}

@@ -7,14 +7,13 @@ A name is never cut. Other junctions hold only if the text repeats them: "head a
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.concepts import hints
-from keymatch.algorithms.concepts.roles import CAN_END, HEAD, HEAD_FIRST, INNER, LINK, MODIFIER, TAIL
+from keymatch.algorithms.concepts.hints import NO_GENITIVE
+from keymatch.algorithms.concepts.roles import CAN_END, HEAD, INNER, LINK, MODIFIER, TAIL
+from keymatch.algorithms.concepts.traits import Trait
 from keymatch.algorithms.concepts.usage import Usage
 from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.hashing import KeyIndex, extend_key
 from keymatch.algorithms.kernels import kernel, unsigned
-from keymatch.algorithms.text.english import are_names
-from keymatch.algorithms.text.segmenting import SEGMENTED
 from keymatch.algorithms.text.tagging import TAGGED
 
 # The kinds of junction between a content word and the next token.
@@ -65,11 +64,8 @@ def _are_fixed_pairs(words: Words, usage: Usage, roles: Array, places: Array, nu
     is_bare = tokens.breaks[places - 1] | (roles[places - 2] != HEAD)
     is_usual = 2 * np.bincount(numbers)[numbers] >= usage.counts[usage.entry_of[sides]].min(axis=0)
     is_fixed = is_usual & (np.bincount(numbers, is_bare)[numbers] > 1)
-    if "en" in words.languages:
-        # Common nouns with capitals make a name: "Food and Drug Administration".
-        is_raised = words.shapes["title case"] & words.in_language("en") & ~are_names(words.written)
-        is_fixed |= is_raised[tokens.words[sides]].all(axis=0) & is_bare & ~tokens.breaks[places - 1]
-    return is_fixed
+    # Common nouns with capitals make a name: "Food and Drug Administration".
+    return is_fixed | (words.have_at(Trait.RAISED, sides).all(axis=0) & is_bare & ~tokens.breaks[places - 1])
 
 
 def _in_short_runs(words: Words, places: Array, kinds: Array) -> Array:
@@ -91,32 +87,31 @@ def _bind(roles: Array, places: Array) -> None:
 def _bind_numbers(words: Words, usage: Usage, roles: Array, places: Array, repeats: Array, is_term: Array) -> None:
     tokens = words.tokens
     before, following = tokens.words[places - 1], (places + 1) % max(len(roles), 1)
-    is_label = words.shapes["label"][before]
+    is_label = words.have(Trait.LABEL, before)
     goes_on = is_label & ~tokens.breaks[following] & (roles[following] >= MODIFIER)  # type 2 diabetes
     after_link = is_label & ~goes_on & ~tokens.breaks[places - 1] & (roles[places - 2] == LINK)  # diabète de type 2
     is_usual = (repeats > 1) & (2 * repeats >= usage.counts[usage.entry_of[places - 1]])
-    is_named = (is_term | is_usual) & ~is_label & ~words.shapes["counter"][before]  # Apollo 11
-    is_named &= words.shapes["capitalized"][before] | ~words.is_date[tokens.words[places]]
+    is_named = (is_term | is_usual) & ~is_label & ~words.have(Trait.COUNTER, before)  # Apollo 11
+    is_named &= words.have(Trait.CAPITALIZED, before) | ~words.have_at(Trait.DATE, places)
     bound = places[goes_on | after_link | is_named]
     roles[bound] = TAIL
     _bind(roles, np.concatenate([bound, places[goes_on] + 1, places[after_link] - 1]))
 
 
 def _marks_of(words: Words) -> Array:
-    shapes, is_english, is_compounding = words.shapes, words.in_language("en"), words.in_language(*_COMPOUNDING)
-    is_lower, is_owner, is_name = shapes["lower case"], shapes["possessive"], shapes["title case"] & ~shapes["title"]
+    is_name = words.have(Trait.TITLE_CASE) & ~words.have(Trait.TITLE)
     is_unsure = ~words.in_language(*_WELL_TAGGED) & ~is_name
+    ends = words.have(Trait.PLURAL | Trait.POSSESSIVE) | words.in_language(*_COMPOUNDING)
     flags = {
-        _IS_AND: words.listed(hints.ANDS),
-        _IS_NUMBER: shapes["numeral"] | words.is_date,
+        _IS_AND: words.have(Trait.AND),
+        _IS_NUMBER: words.have(Trait.NUMERAL | Trait.DATE),
         _IS_NAME: is_name,
-        _IS_LOWER: is_lower | shapes["title"],
-        _IS_OWNER: is_owner,
-        _ENDS: is_unsure | (is_lower & ((is_english & (shapes["plural"] | is_owner)) | is_compounding)),
-        _ENDS_AS_NAME: is_name & words.in_language(*hints.NO_GENITIVE),
-        _STARTS: is_unsure | (is_lower & words.matching(hints.NO_GENITIVE)),
-        _STARTS_AS_ADJECTIVE: ~words.in_language(*HEAD_FIRST, *hints.NO_GENITIVE, *SEGMENTED)
-        | (is_lower & words.matching(hints.PARTICIPLES)),
+        _IS_LOWER: words.have(Trait.LOWER_CASE | Trait.TITLE),
+        _IS_OWNER: words.have(Trait.POSSESSIVE),
+        _ENDS: is_unsure | (ends & words.have(Trait.LOWER_CASE)),
+        _ENDS_AS_NAME: is_name & words.in_language(*NO_GENITIVE),
+        _STARTS: is_unsure | words.have(Trait.NO_GENITIVE),
+        _STARTS_AS_ADJECTIVE: words.have(Trait.PARTICIPLE) | words.in_language("en", "de", *_COMPOUNDING),
     }
     return np.bitwise_or.reduce([flag * np.uint16(bit) for bit, flag in flags.items()])
 
@@ -125,18 +120,21 @@ def _marks_of(words: Words) -> Array:
 def _find(text: tuple[Array, ...], marks: Array, in_lower_case: Array, places: Array, kinds: Array, keys: Array) -> int:
     """Lists the junctions that are not plain, each by its second token, with a key that its repeats share."""
     words, breaks, roles, entry_of = text
-    size = 0
+    # A first pass without branches leaves a few tokens in a hundred.
+    rivals = unsigned(0)
     for token in range(unsigned(1), unsigned(len(words))):
+        before, own = marks[unsigned(words[token - unsigned(1)])], marks[unsigned(words[token])]
+        role, last_role = roles[token], roles[token - unsigned(1)]
+        is_odd = before & (_ENDS | _ENDS_AS_NAME) | own & (_IS_NAME | _STARTS) | (role != HEAD) & last_role & CAN_END
+        is_odd = (role >= MODIFIER) & (is_odd > 0) | (own & (_IS_AND | _IS_NUMBER) > 0)
+        places[rivals] = token
+        rivals += unsigned(is_odd & (last_role >= MODIFIER) & (not breaks[token]))
+    size = 0
+    for rival in range(rivals):
+        token = unsigned(places[rival])
         previous, following = token - unsigned(1), min(token + unsigned(1), unsigned(len(words) - 1))
-        own = marks[unsigned(words[token])]
-        if not (
-            (roles[previous] >= MODIFIER)
-            & (not breaks[token])
-            & ((roles[token] >= MODIFIER) | (own & (_IS_AND | _IS_NUMBER) > 0))
-        ):
-            continue
-        before, kind, last = marks[unsigned(words[previous])], _PLAIN, token
-        is_noun = roles[previous] & CAN_END
+        before, own = marks[unsigned(words[previous])], marks[unsigned(words[token])]
+        kind, last, is_noun = _PLAIN, token, roles[previous] & CAN_END
         if own & _IS_AND:
             if roles[following] >= MODIFIER and not breaks[following]:
                 kind, last = _AND, following
@@ -147,11 +145,11 @@ def _find(text: tuple[Array, ...], marks: Array, in_lower_case: Array, places: A
                 kind = _DOUBTFUL
             elif before & _IS_NAME and not in_lower_case[entry_of[previous]]:
                 kind = _NAME
-        elif is_noun and (before & _ENDS or own & (_STARTS if roles[token] == HEAD else _STARTS_AS_ADJECTIVE)):
-            kind = _DOUBTFUL
-        elif before & _ENDS_AS_NAME and is_noun and own & _IS_LOWER and not breaks[previous]:
-            kind = _DOUBTFUL
+        elif is_noun:
+            follows_name = before & _ENDS_AS_NAME and own & _IS_LOWER and not breaks[previous]
+            if follows_name or before & _ENDS or own & (_STARTS if roles[token] == HEAD else _STARTS_AS_ADJECTIVE):
+                kind = _DOUBTFUL
         places[size], kinds[size] = token, kind
-        keys[size] = extend_key(extend_key(unsigned(kind), unsigned(2 * entry_of[previous])), unsigned(entry_of[last]))
+        keys[size] = extend_key(unsigned(8 * entry_of[previous] + kind), unsigned(entry_of[last]))
         size += kind != _PLAIN
     return size

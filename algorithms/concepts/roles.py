@@ -3,8 +3,9 @@
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, owners
-from keymatch.algorithms.concepts.hints import ARTICLES, VAGUE_STEMS
+from keymatch.algorithms.concepts.traits import Trait
 from keymatch.algorithms.concepts.words import Words
+from keymatch.algorithms.kernels import kernel, unsigned
 from keymatch.algorithms.text.grammars import GRAMMARS
 from keymatch.algorithms.text.lexicon import CONTENT
 from keymatch.algorithms.text.tags import Tag
@@ -19,18 +20,16 @@ HEAD_FIRST = ("pl", *(code for code, grammar in GRAMMARS.items() if grammar.fami
 
 
 def roles_of(words: Words, tags: Array) -> Array:
-    tokens, shapes = words.tokens, words.shapes
-    is_content = (tokens.vocabulary.kinds == CONTENT) & ~words.is_date & ~shapes["contraction"]
-    table = np.zeros((len(is_content), len(Tag)), np.uint8)
-    table[is_content, Tag.ADJECTIVE], table[is_content, Tag.NOUN] = MODIFIER, HEAD
-    table[shapes["vague"] | words.listed_by_stem(VAGUE_STEMS), Tag.ADJECTIVE] = NONE
-    table[words.is_link] = LINK
-    roles = table.ravel().take(tokens.words * len(Tag) + tags)
+    tokens = words.tokens
+    is_content = (tokens.vocabulary.kinds == CONTENT) & ~words.have(Trait.DATE | Trait.CONTRACTION)
+    as_noun = np.where(words.have(Trait.LINK), LINK, HEAD * is_content).astype(np.uint8)
+    as_adjective = np.where(as_noun == HEAD, MODIFIER * ~words.have(Trait.VAGUE), as_noun).astype(np.uint8)
+    roles = np.empty(len(tags), np.uint8)
+    _look_up(tokens.words, tags, np.stack([as_noun * (as_noun == LINK), as_noun, as_adjective], 1), roles)
     _drop_furniture(words, roles)
     _drop_cited_authors(words, roles)
-    if not words.languages.isdisjoint(ARTICLES):
-        articles = np.flatnonzero(words.listed(ARTICLES).take(tokens.words))
-        roles[articles[roles[articles - 1] != LINK]] = NONE
+    articles = words.tokens_with(Trait.ARTICLE)
+    roles[articles[(roles[articles - 1] != LINK) | tokens.breaks[articles]]] = NONE
     if not words.languages.isdisjoint(HEAD_FIRST):
         _mark_tails(words, roles)
     if "zh" in words.languages:
@@ -38,19 +37,27 @@ def roles_of(words: Words, tags: Array) -> Array:
     return roles
 
 
+@kernel
+def _look_up(words: Array, tags: Array, table: Array, roles: Array) -> None:
+    """The table has a word's role as any other part of speech, as a noun, and as an adjective."""
+    for token in range(unsigned(len(words))):
+        column = (tags[token] == Tag.NOUN) + 2 * (tags[token] == Tag.ADJECTIVE)
+        roles[token] = table[unsigned(words[token]), unsigned(column)]
+
+
 def _drop_furniture(words: Words, roles: Array) -> None:
     """Only where no word in lower case follows: "Background radiation" stays."""
     tokens = words.tokens
-    found = np.flatnonzero(words.shapes["furniture"].take(tokens.words))
+    found = words.tokens_with(Trait.FURNITURE)
     following = (found + 1) % max(len(roles), 1)
     goes_on = ~tokens.breaks[following] & (roles[following] >= MODIFIER)
-    roles[found[~(goes_on & words.shapes["lower case"][tokens.words[following]])]] = NONE
+    roles[found[~(goes_on & words.have_at(Trait.LOWER_CASE, following))]] = NONE
 
 
 def _drop_cited_authors(words: Words, roles: Array) -> None:
     tokens = words.tokens
-    found = np.flatnonzero(words.shapes["al"].take(tokens.words[2:])) + 2
-    found = found[words.shapes["et"][tokens.words[found - 1]] & ~tokens.breaks[found] & ~tokens.breaks[found - 1]]
+    found = words.tokens_with(Trait.AL)
+    found = found[words.have_at(Trait.ET, found - 1) & ~tokens.breaks[found] & ~tokens.breaks[found - 1]]
     roles[found - 2] = NONE
 
 

@@ -7,17 +7,20 @@ import numpy as np
 from keymatch.algorithms.arrays import Array, ranges
 from keymatch.algorithms.concepts.analysis import Analysis
 from keymatch.algorithms.concepts.roles import LINK, MODIFIER
+from keymatch.algorithms.concepts.traits import Trait
 from keymatch.algorithms.kernels import kernel, signed, single, unsigned
 from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.terms import Bags, Phrases, count_terms
 from keymatch.schemas.settings.concepts import ConceptSettings
 
-# After a text's first so many candidates, a phrase must occur twice.
-_OPENING = 200
-# Occurrences within one block of this many tokens are one mention.
+# After a text's first so many candidates, a phrase must occur twice; in a text with very many, three times.
+_OPENING, _MANY = 200, 800
+# Occurrences within one block of this many tokens are one mention. A power of two.
 _BLOCK = 64
 # An occurrence this many tokens into the text has half the weight of one at its start.
 _START = 20
+# That weight at the start.
+ONE = 4096
 # Running text, unlike tables and headings, has two function words within this many tokens.
 _REACH = 5
 
@@ -61,22 +64,23 @@ def shortlist_of(text: Analysis, candidates: Phrases, required: Array, settings:
     is_required = np.zeros(len(bags.keys), np.bool_)
     is_required[bags.entry_of[required]] = True
     entries, places = _worth_counting(bags, is_required)
-    shown, sums = bags.firsts[entries], np.zeros((len(entries), len(SUMS)), np.float32)
+    shown, sums = bags.firsts[entries], np.zeros((len(entries), len(SUMS)), np.int32)
     # Each phrase's last position, the stem that has always come next, and how awkward its shown form is.
     states = np.full((len(entries), 3), -_BLOCK, np.int32)
     _add_occurrences(
         (tokens.offsets, tokens.words, text.breaks, text.roles, text.tags, text.usage.entry_of),
-        (text.usage.function_words, words.shapes["capitalized"], words.awkwardness),
+        (text.usage.function_words, words.have(Trait.CAPITALIZED), words.awkwardness()),
         (candidates.offsets, candidates.first_tokens, candidates.lengths, bags.entry_of, places),
-        (shown, states, sums),
+        (shown, states, sums, np.empty(np.diff(candidates.offsets).max(initial=0) + 1, np.int32)),
     )
     first_tokens, lengths, is_required = candidates.first_tokens[shown], candidates.lengths[shown], is_required[entries]
     is_kept = lengths >= settings.min_words
     if settings.pattern is None:
         last_words, counts = tokens.words[first_tokens + lengths - 1], bags.counts[entries]
-        is_empty = (lengths == 1) & words.is_empty[last_words]
+        is_stray = (counts == 1) & (sums[:, 0] == 0) & (settings.max_words > 1)
+        is_empty = (lengths == 1) & (is_stray | words.have(Trait.EMPTY, last_words))
         # As in "figure supplement 2".
-        is_pointer = (sums[:, 10] > 3) & (sums[:, 10] > 0.8 * counts) & words.shapes["lower case"][last_words]
+        is_pointer = (sums[:, 10] > 3) & (sums[:, 10] > 0.8 * counts) & words.have(Trait.LOWER_CASE, last_words)
         is_kept &= (states[:, 1] < 0) & ~is_empty & ~is_pointer
     kept = np.flatnonzero(is_kept | is_required)
     entries = entries[kept]
@@ -90,14 +94,15 @@ def shortlist_of(text: Analysis, candidates: Phrases, required: Array, settings:
         is_required[kept],
         candidates.first_tokens[bags.firsts[entries]] - starts,
         states[kept, 0],
-        dict(zip(SUMS, np.ascontiguousarray(sums.take(kept, axis=0).T), strict=True)),
+        dict(zip(SUMS, sums.take(kept, axis=0).T.astype(np.float32, order="C"), strict=True)),
     )
 
 
 def _worth_counting(bags: Bags, is_required: Array) -> tuple[Array, Array]:
     """Some entries of the bags, and each entry's place among those, or -1."""
-    is_kept = (bags.counts > 1) | is_required
-    is_kept[ranges(bags.offsets[:-1], np.minimum(np.diff(bags.offsets), _OPENING))] = True
+    sizes = np.diff(bags.offsets)
+    is_kept = (bags.counts > np.repeat(np.where(sizes > _MANY, 2, 1).astype(np.int8), sizes)) | is_required
+    is_kept[ranges(bags.offsets[:-1], np.minimum(sizes, _OPENING))] = True
     entries, places = np.flatnonzero(is_kept), np.full(len(bags.keys), -1, np.int32)
     places[entries] = np.arange(len(entries))
     return entries, places
@@ -110,19 +115,23 @@ def _add_occurrences(
     token_offsets, words, breaks, roles, tags, stems = text
     function_words, is_capitalized, awkwardness = kinds
     offsets, firsts, lengths, entry_of, places = occurrences
-    shown, states, sums = results
+    shown, states, sums, listed = results
     for row in range(len(offsets) - 1):
-        start, stop = token_offsets[row], token_offsets[row + 1]
+        start, stop, size = token_offsets[row], token_offsets[row + 1], unsigned(0)
+        # No processor could guess these tests, so both loops do without branches.
         for occurrence in range(unsigned(offsets[row]), unsigned(offsets[row + 1])):
-            if places[unsigned(entry_of[occurrence])] < 0:
-                continue
+            listed[size] = occurrence
+            size += unsigned(places[unsigned(entry_of[occurrence])] >= 0)
+        for number in range(size):
+            occurrence = unsigned(listed[number])
             place, first = unsigned(places[unsigned(entry_of[occurrence])]), signed(firsts[occurrence])
             length, position = signed(lengths[occurrence]), first - start
             before, after = unsigned(max(first - 1, 0)), unsigned(min(first + length, stop - 1))
             first_word, last_word = unsigned(words[unsigned(first)]), unsigned(words[unsigned(first + length - 1)])
-            is_inner, goes_on = not breaks[unsigned(first)], (first + length < stop) & (not breaks[after])
-            opens, closes = not is_inner & (roles[before] >= MODIFIER), not goes_on & (roles[after] >= MODIFIER)
+            is_inner, goes_on = 1 - breaks[unsigned(first)], (first + length < stop) & (1 - breaks[after])
+            opens, closes = 1 - (is_inner & (roles[before] >= MODIFIER)), 1 - (goes_on & (roles[after] >= MODIFIER))
             far, near = unsigned(min(first + _REACH, stop - 1)), unsigned(max(first - _REACH - 1, start))
+            last_position, last_following, last_cost = states[place, 0], states[place, 1], states[place, 2]
             sums[place, 0] += opens & closes
             sums[place, 1] += closes
             sums[place, 2] += is_inner
@@ -131,13 +140,13 @@ def _add_occurrences(
             sums[place, 5] += is_inner & (tags[before] == Tag.ADPOSITION)
             sums[place, 6] += goes_on & (roles[after] == LINK)
             sums[place, 7] += (function_words[far] - function_words[near]) & 0xFF >= 2
-            sums[place, 8] += single(_START) / single(_START + position)
-            sums[place, 9] += position // _BLOCK != states[place, 0] // _BLOCK
+            sums[place, 8] += signed(single(ONE * _START) / single(_START + position))
+            sums[place, 9] += (position ^ last_position) & -_BLOCK != 0
             sums[place, 10] += goes_on & (tags[after] == Tag.NUMERAL)
-            is_first, following = states[place, 0] < 0, -1 if closes else stems[after]
-            states[place, 0] = position
-            states[place, 1] = following if is_first | (following == states[place, 1]) else -1
+            is_first, following = last_position < 0, stems[after] | -closes
             # An expansion is shown for its acronym, and "data separation" for "separation of data".
-            cost = 128 * (length if length > 1 else 99) + awkwardness[first_word] + awkwardness[last_word]
-            if is_first | (cost < states[place, 2]):
-                shown[place], states[place, 2] = occurrence, cost
+            cost = 64 * ((length - 2) & 127) + awkwardness[first_word] + awkwardness[last_word]
+            is_better = is_first | (cost < last_cost)
+            states[place, 0], states[place, 1] = position, following | (is_first | (following == last_following)) - 1
+            states[place, 2] += is_better * (cost - last_cost)
+            shown[place] += is_better * (signed(occurrence) - shown[place])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.concepts.traits import Trait
 from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.hashing import KeyIndex
 from keymatch.algorithms.kernels import kernel, signed, unsigned
@@ -29,7 +30,7 @@ def usage_of(words: Words) -> Usage:
     offsets, per_token = np.zeros(len(tokens.offsets), np.int64), (np.empty(size, np.int32), np.empty(size, np.uint8))
     columns = np.zeros(size + 1, np.int32), np.zeros(size + 1, np.bool_), np.empty(size + 1, np.int32)
     latest = np.full(len(firsts), -1, np.int32)
-    is_lower = words.shapes["lower case"]
+    is_lower = words.have(Trait.LOWER_CASE)
     kinds = stems, is_lower, is_lower & (tokens.vocabulary.kinds == STOP)
     _count(tokens.offsets, tokens.words, kinds, latest, offsets, per_token, columns)
     return Usage(offsets, *per_token, *(column[: offsets[-1]] for column in columns))

@@ -1,8 +1,7 @@
 """A coarse part of speech for each token."""
 
-import functools
-
 import numpy as np
+import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel, unsigned
@@ -14,6 +13,7 @@ from keymatch.algorithms.text.tags import Tag
 from keymatch.algorithms.text.tokens import Tokens
 
 TAGGED = frozenset({"en", *GRAMMARS, *SEGMENTERS})
+_PASSAGE = 0.1  # of its text
 
 
 def tag_tokens(tokens: Tokens) -> Array:
@@ -21,28 +21,40 @@ def tag_tokens(tokens: Tokens) -> Array:
 
     In a language that is not `TAGGED`, stop words are OTHER, numbers NUMERAL, and all other words NOUN.
     """
-    tokens, vocabulary = tokens.by_language(), tokens.vocabulary
-    kinds = vocabulary.kinds
-    plain = np.select([kinds == STOP, kinds == NUMBER], [Tag.OTHER, Tag.NUMERAL], Tag.NOUN).astype(np.uint8)
-    is_plain = not set(tokens.languages) <= {"en", *GRAMMARS}
-    tags = plain.take(tokens.words) if is_plain else np.empty(len(tokens.words), np.uint8)
-    for number, language in enumerate(vocabulary.languages.dictionary.to_pylist()):
-        own = np.flatnonzero(vocabulary.languages.indices.to_numpy() == number)
-        if language == "en" and len(own):
-            classify, table = english.word_classes, english.tags_in_context()
-        elif language in GRAMMARS and len(own):
-            classify = functools.partial(european.word_classes, language=language)
-            table = european.tags_in_context(language)
-        else:
-            continue
+    offsets, languages = parts_to_tag(tokens)
+    vocabulary, kinds = tokens.vocabulary, tokens.vocabulary.kinds
+    tags = np.full(len(tokens.words), Tag.OTHER, np.uint8)
+    if not set(languages) <= {None, "en", *GRAMMARS}:
+        plain = np.select([kinds == STOP, kinds == NUMBER], [Tag.OTHER, Tag.NUMERAL], Tag.NOUN).astype(np.uint8)
+        is_tagged = np.repeat([language is not None for language in languages], np.diff(offsets))
+        np.copyto(tags, plain.take(tokens.words), where=is_tagged)
+    for language in {"en", *GRAMMARS}.intersection(languages):
+        is_own = np.asarray(pc.equal(vocabulary.languages.dictionary, language))
+        own = np.flatnonzero(is_own.take(vocabulary.languages.indices.to_numpy()))
         classes, firsts = np.zeros(len(kinds), np.uint8), vocabulary.first_tokens[own]
-        classes[own] = classify(tokens.written(firsts, firsts))
-        is_chosen = np.array([code == language for code in tokens.languages])
-        _tag_in_context(tokens.offsets, is_chosen, tokens.words, classes, tokens.breaks, table, tags)
+        if language == "en":
+            classes[own], table = english.word_classes(tokens.written(firsts, firsts)), english.tags_in_context()
+        else:
+            classes[own] = european.word_classes(tokens.written(firsts, firsts), language)
+            table = european.tags_in_context(language)
+        is_chosen = np.array([code == language for code in languages])
+        _tag_in_context(offsets, is_chosen, tokens.words, classes, tokens.breaks, table, tags)
     if tokens.segmenter_tags is not None:
-        is_segmented = np.repeat([language in SEGMENTERS for language in tokens.languages], np.diff(tokens.offsets))
+        is_segmented = np.repeat([language in SEGMENTERS for language in languages], np.diff(offsets))
         np.copyto(tags, tokens.segmenter_tags, where=is_segmented & (tags != Tag.NUMERAL))
     return tags
+
+
+def parts_to_tag(tokens: Tokens) -> tuple[Array, list[str | None]]:
+    """The offsets and languages of runs of tokens. A short passage in another language, such as a cited title, has
+    None: its words are OTHER, and no dictionary is loaded for them."""
+    if tokens.parts is None:
+        return tokens.offsets, list(tokens.languages)
+    offsets, languages = tokens.parts
+    rows = np.searchsorted(tokens.offsets, offsets[:-1], "right") - 1
+    is_long = np.diff(offsets) >= _PASSAGE * np.diff(tokens.offsets)[rows]
+    parts = zip(languages, rows, is_long, strict=True)
+    return offsets, [code if long or code == tokens.languages[row] else None for code, row, long in parts]
 
 
 @kernel
