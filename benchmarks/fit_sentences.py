@@ -1,171 +1,119 @@
-"""Fits the default sentence scorer, and measures it on what it was not fitted on. Needs scikit-learn.
+"""Fits the default sentence scorer, and measures it on what it was not fitted on.
 
     python benchmarks/fit_sentences.py DATA [--check] [--write]
 
-DATA/sentences/*.parquet hold people's votes. DATA/pairs/*.parquet hold texts with abstracts; there a sentence's label
-is its likeness to the abstract.
+DATA/sentences hold people's votes. DATA/pairs and DATA/summaries hold texts with their authors' summaries, and some of
+DATA/keyphrases begin with a headline, which serves as one.
 """
 
 import argparse
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+import json
+import re
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
-from scipy.stats import rankdata
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import Ridge
+from sentence_corpora import Corpus, load
 
-from keymatch.algorithms.arrays import owners
-from keymatch.algorithms.evaluation.sentences import agreement
-from keymatch.algorithms.sentences.features import features_of
-from keymatch.algorithms.sentences.fitted import combine, text_kinds
-from keymatch.algorithms.sentences.form import Form
-from keymatch.algorithms.sentences.scorers import FORMULAS
-from keymatch.algorithms.sentences.splitting import split_sentences
-from keymatch.algorithms.sentences.summaries import weigh_terms
-from keymatch.algorithms.text.languages import stem, stop_words
-from keymatch.algorithms.text.tokens import tokenize
-from keymatch.schemas.settings.summarize import ScoreSettings
+from keymatch.algorithms.arrays import offsets_of, ranges
+from keymatch.algorithms.sentences.fitted import Model
+from keymatch.algorithms.sentences.genre import KINDS
 
-WEIGHTS_FILE = Path(__file__).resolve().parents[1] / "algorithms/sentences/weights.py"
-PAIRS_PER_CORPUS = 150
-# Each text is seen with its whole corpus as the background, with a few others, and alone.
-BACKGROUNDS = {"corpus": 10**9, "few": 8, "alone": 1}
-PENALTY, FOLDS = 200, 5
-# No corpus with votes holds news reports, which put the main point first. This much is added for their sake.
-LEAD = 0.1
+MODEL_FILE = Path(__file__).resolve().parents[1] / "algorithms/sentences/fitted.json"
+# Ridge penalties on the weights that all kinds of text share, and on each kind's difference from them.
+SHARED_PENALTY, OWN_PENALTY = 0.3, 0.05
+# Without evidence, relevance follows length, which is the best of the simple measures on two corpora of three.
+LENGTH = 0.2
+# What a corpus with summaries counts for in the fit of relevance, beside one with votes.
+SUMMARIES_SHARE = 0.08
+UNITS, STEPS, RATE, DECAY, TRAIT_NOISE, TOP = 24, 2500, 0.01, 0.0007, 0.2, 0.08
 
 
-@dataclass
-class Corpus:
-    name: str
-    kind: str
-    offsets: np.ndarray
-    labels: np.ndarray
-    views: dict[str, dict[str, np.ndarray]]
-    baselines: dict[str, np.ndarray]
-    kinds: np.ndarray
-
-    def rho(self, scores):
-        return agreement(scores, self.labels, self.offsets)["spearman"]
-
-    @cached_property
-    def targets(self):
-        """Standard scores within each document. Likeness keeps its skew, which stresses the top of the ranking."""
-        parts = np.split(self.labels, self.offsets[1:-1])
-        parts = [rankdata(part) for part in parts] if self.kind == "votes" else parts
-        return np.concatenate([(part - part.mean()) / (part.std() + 1e-9) for part in parts])
-
-
-def analyse(texts, language, per_line):
-    tokens = tokenize(pa.array(texts), [language] * len(texts))
-    sentences = split_sentences(tokens, per_line)
-    return Form(tokens, sentences), weigh_terms(tokens, sentences, ScoreSettings())
-
-
-def build(name, kind, texts, language, label):
-    form, relevance = analyse(texts, language, kind == "votes")
-    sentences, views = form.sentences, {}
-    for view, size in BACKGROUNDS.items():
-        groups = [texts[start : start + size] for start in range(0, len(texts), size)]
-        parts = [features_of(*analyse(group, language, kind == "votes")) for group in groups]
-        views[view] = {key: np.concatenate([part[key] for part in parts]).astype(np.float32) for key in parts[0]}
-    baselines = {key: FORMULAS[key](relevance, ScoreSettings()) for key in ("location", "similarity")}
-    baselines["length"] = sentences.ends - sentences.starts
-    return Corpus(name, kind, sentences.offsets, label(sentences), views, baselines, text_kinds(form))
-
-
-def voted(path):
-    table = pq.read_table(path).sort_by([("document_id", "ascending"), ("position", "ascending")])
-    lines = table.group_by("document_id", use_threads=False).aggregate([("text", "list")]).sort_by("document_id")
-    texts = ["\n".join(document) for document in lines["text_list"].to_pylist()]
-    return build(path.stem, "votes", texts, table["lang"][0].as_py(), lambda _: table["votes"].to_numpy())
-
-
-def abstracted(path):
-    table = pq.read_table(path)
-    rows = table.take(np.random.default_rng(0).permutation(len(table))[:PAIRS_PER_CORPUS]).to_pydict()
-    language, words = rows["lang"][0], CountVectorizer().build_analyzer()
-
-    def terms(text):
-        stems = stem([word for word in words(text) if word not in stop_words(language)], language)
-        return [*stems, *map(" ".join, pairwise(stems))]
-
-    def likeness(sentences):
-        vectors = CountVectorizer(analyzer=terms, binary=True).fit_transform(
-            [*rows["abstract"], *sentences.texts.to_pylist()]
-        )
-        own = vectors[len(rows["abstract"]) :]
-        shared = own.multiply(vectors[sentences.documents]).sum(axis=1).A1
-        # The share of the sentence that the abstract has too, smoothed so that a heading does not win.
-        return shared / (own.sum(axis=1).A1 + 20)
-
-    return build(path.stem, "abstracts", rows["body"], language, likeness)
-
-
-def regress(corpora, kind, held_out_fold, expand):
-    inputs, targets, shares = [], [], []
-    for corpus in (corpus for corpus in corpora if corpus.kind == kind):
-        rows = owners(corpus.offsets) % FOLDS != held_out_fold
-        for features in corpus.views.values():
-            inputs.append(expand(np.column_stack(list(features.values())), corpus)[rows].astype(np.float32))
-            targets.append(corpus.targets[rows].astype(np.float32))
-            shares.append(np.full(rows.sum(), 1 / len(corpus.views), np.float32))
-    return Ridge(PENALTY).fit(*map(np.concatenate, (inputs, targets, shares))).coef_
-
-
-def fit(corpora, held_out_fold=None):
-    """Short and long texts share one set of weights, and each has a penalised difference from it."""
-
-    def by_length(inputs, corpus):
-        short = (corpus.kinds[0] / corpus.kinds[:2].sum(axis=0))[:, None]
-        return np.hstack([inputs, inputs * short, inputs * (1 - short)])
-
-    shared, short, long = np.split(regress(corpora, "votes", held_out_fold, by_length), 3)
-    paper = regress(corpora, "abstracts", held_out_fold, lambda inputs, _: inputs)
-    weights = dict(
-        zip(corpora[0].views["corpus"], np.column_stack([shared + short, shared + long, paper]), strict=True)
-    )
-    weights["near_start"] += [LEAD, LEAD, 0]
-    return {name: tuple(round(float(weight), 3) for weight in row) for name, row in weights.items()}
-
-
-def check(corpora):
-    folds = [fit(corpora, fold) for fold in range(FOLDS)]
+def fit_relevance(corpora: list[Corpus]) -> np.ndarray:
+    names = corpora[0].inputs.names
+    squares, products = 0, 0
     for corpus in corpora:
-        figures = {name: corpus.rho(scores) for name, scores in corpus.baselines.items()}
-        stranger = fit([other for other in corpora if other is not corpus])
-        for view in ("corpus", "alone"):
-            features = corpus.views[view]
-            scores = np.choose(owners(corpus.offsets) % FOLDS, [combine(features, corpus.kinds, w) for w in folds])
-            figures[f"unseen documents ({view})"] = corpus.rho(scores)
-            figures[f"unseen corpus ({view})"] = corpus.rho(combine(features, corpus.kinds, stranger))
-        print(f"{corpus.name:12}", "  ".join(f"{name} {rho:.3f}" for name, rho in figures.items()), flush=True)
+        # Abstracts and the like say little about short texts that votes do not say better.
+        if corpus.has_votes or corpus.sizes.mean() > 100:
+            share = corpus.share * (1 if corpus.has_votes else SUMMARIES_SHARE)
+            squares, products = squares + share * corpus.moments[0], products + share * corpus.moments[1]
+    penalties = np.repeat([SHARED_PENALTY, *[OWN_PENALTY] * len(KINDS)], len(names))
+    products[names.index("length")] += SHARED_PENALTY * LENGTH
+    shared, *own = np.split(np.linalg.solve(squares + np.diag(penalties), products), len(KINDS) + 1)
+    return shared + own
 
 
-def load(data):
-    votes, pairs = (sorted((data / folder).glob("*.parquet")) for folder in ("sentences", "pairs"))
-    return [*map(voted, votes), *map(abstracted, pairs)]
+def fit_priority(corpora: list[Corpus]) -> tuple[np.ndarray, np.ndarray]:
+    """Adam on the squared error within each document, plus a softmax loss that stresses its best sentences."""
+    chance, names = np.random.default_rng(0), corpora[0].inputs.names
+    is_trait = np.array([name.startswith(("text_", "first_")) for name in names])
+    layers = [chance.normal(0, 0.1, shape).astype(np.float32) for shape in ((UNITS, len(names)), UNITS)]
+    means, squares = [0 * layer for layer in layers], [0 * layer for layer in layers]
+    for step in range(1, STEPS + 1):
+        drawn = [draw(corpus, chance) for corpus in corpora]
+        inputs, targets, sizes, shares = map(np.concatenate, zip(*drawn, strict=True))
+        # Blurred traits keep the network from learning which corpus a text is from.
+        inputs[:, is_trait] += np.repeat(chance.normal(0, TRAIT_NOISE, (len(sizes), is_trait.sum())), sizes, axis=0)
+        units = inputs @ layers[0].T
+        is_on = (units > 0) | (np.arange(UNITS) == 0)
+        units *= is_on
+        slopes = slopes_of(units @ layers[1], targets, sizes) * np.repeat(shares / shares.sum(), sizes)
+        slopes = slopes.astype(np.float32)
+        gradients = (np.outer(slopes, layers[1]) * is_on).T @ inputs, slopes @ units
+        for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
+            gradient += DECAY * layer
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            rate = RATE * min(1, 2 - 2 * step / STEPS)
+            layer -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+    return layers[0], layers[1][None]
 
 
-def write(corpora):
-    about = "Each feature's weight in a short text, a long one and a paper. Written by benchmarks/fit_sentences.py."
-    rows = "".join(f'    "{name}": {row},\n' for name, row in fit(corpora).items())
-    WEIGHTS_FILE.write_text(f'"""{about}"""\n\nWEIGHTS = {{\n{rows}}}\n')
+def draw(corpus: Corpus, chance: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """A few documents' inputs, gains, sizes and shares."""
+    count = int(np.clip(300 / corpus.sizes.mean(), 2, 16))
+    documents = chance.integers(len(corpus.sizes), size=count)
+    rows = ranges(corpus.offsets[documents], corpus.sizes[documents])
+    return corpus.rows[rows], corpus.gains[rows], corpus.sizes[documents], np.full(count, corpus.share / count)
+
+
+def slopes_of(outputs: np.ndarray, targets: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    def total(values):
+        return np.repeat(np.add.reduceat(values, offsets_of(sizes)[:-1]), sizes)
+
+    errors, size = outputs - targets, np.repeat(sizes, sizes)
+    found, wanted = np.exp(np.minimum(1.5 * outputs, 30)), np.exp(1.5 * targets)
+    return 0.3 * (errors - total(errors) / size) / size + TOP * (found / total(found) - wanted / total(wanted))
+
+
+def fit(corpora: list[Corpus]) -> Model:
+    layers = fit_priority([corpus for corpus in corpora if not corpus.has_votes])
+    return Model.of(Model(corpora[0].inputs.names, fit_relevance(corpora), *layers).stored())
+
+
+def check(corpora: list[Corpus], whole: Model) -> None:
+    print("Spearman's rho against votes, or the mean of ROUGE-1 and ROUGE-2 F for three sentences")
+    for family in dict.fromkeys(corpus.family for corpus in corpora):
+        stranger = fit([corpus for corpus in corpora if corpus.family != family])
+        for corpus in (corpus for corpus in corpora if corpus.family == family):
+            figures = corpus.baselines() | {"family left out": corpus.measure(stranger)}
+            figures |= {"and no background": corpus.measure(stranger, alone=True), "shipped": corpus.measure(whole)}
+            print(f"{corpus.name:16}", "  ".join(f"{name} {value:.3f}" for name, value in figures.items()), flush=True)
+
+
+def write(model: Model) -> None:
+    text = json.dumps(model.stored(), indent=1)
+    MODEL_FILE.write_text(re.sub(r"\[[^\]]*\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--check", action="store_true", help="print Spearman's rho on held-out texts")
-    parser.add_argument("--write", action="store_true", help="replace the weights in the source tree")
+    parser.add_argument("--check", action="store_true", help="measure each family of corpora, left out of the fit")
+    parser.add_argument("--write", action="store_true", help="replace the model in the source tree")
     arguments = parser.parse_args()
     loaded = load(arguments.data)
-    if arguments.check:
-        check(loaded)
+    fitted = fit(loaded)
     if arguments.write:
-        write(loaded)
+        write(fitted)
+    if arguments.check:
+        check(loaded, fitted)

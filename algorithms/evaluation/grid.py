@@ -6,7 +6,7 @@ from dataclasses import replace
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.splitting import split_sentences
-from keymatch.algorithms.sentences.summaries import score_sentences, weigh_terms
+from keymatch.algorithms.sentences.summaries import rate_sentences, weigh_terms
 from keymatch.algorithms.text.tokens import Tokens
 from keymatch.schemas.settings.summarize import SCORERS, TERM_KINDS, ScoreSettings
 
@@ -18,4 +18,4 @@ def grid_scores(tokens: Tokens, settings: ScoreSettings) -> Iterator[tuple[str, 
     for terms in TERM_KINDS:
         relevance = weigh_terms(tokens, sentences, replace(settings, terms=terms))
         for scorer in SCORERS:
-            yield terms, scorer, score_sentences(form, relevance, replace(settings, scorer=scorer))
+            yield terms, scorer, rate_sentences(form, relevance, replace(settings, scorer=scorer)).scores

@@ -3,12 +3,13 @@
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, offsets_of
+from keymatch.algorithms.kernels import kernel
 from keymatch.algorithms.sentences.cues import CUES
 from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.relevance import Relevance, share
 from keymatch.algorithms.sentences.splitting import Sentences
 
-_OPENING_SENTENCES = 2
+_OPENING_SENTENCES, _LONGEST_HEADING = 2, 12
 
 
 def features_of(form: Form, relevance: Relevance) -> dict[str, Array]:
@@ -25,9 +26,16 @@ def _place(form: Form) -> dict[str, Array]:
     # A text starts after its title, byline and date.
     prose_before = offsets_of(form.is_prose)
     from_start = prose_before[:-1] - prose_before[sentences.offsets[sentences.documents]]
+    numbers = np.arange(len(sentences))
+    headings = (position == 0) | ((sentences.words <= _LONGEST_HEADING) & ~form.is_finished)
+    bounds, section = np.append(numbers[headings], len(sentences)), np.cumsum(headings) - 1
     return {
         "position": 2 * (position + 0.5) / size - 1,
         "near_start": 2 * form.is_prose / (1 + from_start),
+        "first": form.is_prose & (from_start == 0),
+        "early": form.is_prose * np.exp(-from_start / 8),
+        "after_heading": 2 / (1 + np.maximum(numbers - bounds[section], 1)),
+        "before_heading": 3 / (2 + bounds[section + 1] - numbers),
         "near_end": 2 / (size - position),
     }
 
@@ -45,6 +53,7 @@ def _looks(form: Form) -> dict[str, Array]:
         **{f"opens_with_{name}": form.opens_with[name] for name in ("backward", "contrast", "stop_words")},
         **{f"authors_{name}": counts["authors"] * counts[name] > 0 for name in ("work", "finding")},
         "opens_in_lower_case": form.opens_in_lower_case,
+        "leans_back": form.leans_back,
         "finished": form.is_finished,
         "prose": form.is_prose,
         **{f"in_{name}": marks for name, marks in form.in_section.items() if name != "back"},
@@ -100,11 +109,22 @@ def _content(relevance: Relevance) -> dict[str, Array]:
 
 def _standard(values: Array, sentences: Sentences) -> Array:
     """Standard deviations from the document's mean."""
-    mean = sentences.document_mean(values)
-    deviations = values - mean
-    # Rounding errors among equal values must not pass for differences.
-    spread = np.sqrt(sentences.document_mean(deviations**2)) + 1e-3 * np.abs(mean)
-    return np.clip(share(deviations, spread), -4, 4)
+    scores = np.zeros(len(values), np.float32)
+    _standardize(np.asarray(values, np.float64), sentences.offsets, scores)
+    return scores
+
+
+@kernel
+def _standardize(values: Array, offsets: Array, scores: Array) -> None:
+    for document in range(len(offsets) - 1):
+        own, found = values[offsets[document] : offsets[document + 1]], scores[offsets[document] :]
+        mean, squares = own.sum() / len(own), 0.0
+        for value in own:
+            squares += (value - mean) ** 2
+        # Rounding errors among equal values must not pass for differences.
+        spread = np.sqrt(squares / len(own)) + 1e-3 * abs(mean)
+        for place in range(len(own) if spread > 0 else 0):
+            found[place] = min(max((own[place] - mean) / spread, -4), 4)
 
 
 def _neighbours(values: Array, sentences: Sentences) -> tuple[Array, Array]:

@@ -9,7 +9,9 @@ from scipy.sparse import csr_array
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.sentences.courtesies import is_courtesy
 from keymatch.algorithms.sentences.cues import CUES, SECTIONS, cue_marks
+from keymatch.algorithms.sentences.openers import leans_back
 from keymatch.algorithms.sentences.splitting import CLOSERS, FULL_STOPS, Sentences
 from keymatch.algorithms.text.lexicon import NUMBER, STOP
 from keymatch.algorithms.text.tokens import Tokens
@@ -62,6 +64,7 @@ class Form:
         endings = pc.utf8_slice_codeunits(sentences.texts, -20)
         self.is_finished = np.asarray(pc.match_substring_regex(endings, _FINISHED))
         self.is_finished = self.is_finished & ~np.asarray(pc.match_substring_regex(endings, _DECIMAL))
+        self.leans_back = leans_back(sentences, tokens.languages, self.is_finished)
         self.in_section = self._sections()
 
     def _sections(self) -> dict[str, Array]:
@@ -84,6 +87,7 @@ class Form:
         sentences, counts = self.sentences, self.counts
         words, passed = sentences.words, np.ones(len(sentences), np.bool_)
         for test in (
+            ~is_courtesy(sentences),
             self.is_finished,
             ~self.opens_in_lower_case,
             (words > 1) & (words <= _LONGEST_SENTENCE) & (words > counts["stop_words"]),

@@ -1,9 +1,10 @@
-"""Chooses the sentences of a summary: the best that fit, without near-repeats."""
+"""Chooses the sentences of a summary: the best that fit, without near-repeats or a dangling start."""
 
 import numpy as np
 
 from keymatch.algorithms.arrays import Array
 from keymatch.algorithms.kernels import kernel
+from keymatch.algorithms.sentences.form import Form
 from keymatch.algorithms.sentences.relevance import SentenceTerms
 from keymatch.algorithms.sentences.splitting import Sentences
 from keymatch.schemas.settings.summarize import DEFAULT_SENTENCES, SummarySettings
@@ -21,7 +22,7 @@ def rank_order(scores: Array, sentences: Sentences) -> Array:
     return np.argsort(keys, kind="stable")
 
 
-def select(order: Array, is_prose: Array, stems: SentenceTerms, settings: SummarySettings) -> Array:
+def select(priorities: Array, form: Form, stems: SentenceTerms, settings: SummarySettings) -> Array:
     """Marks the chosen sentences. A summary is empty only if its text is, or if no sentence fits into `--words`."""
     sentences = stems.sentences
     sizes, costs = np.diff(sentences.offsets), np.ones(len(sentences), np.int64)
@@ -31,12 +32,43 @@ def select(order: Array, is_prose: Array, stems: SentenceTerms, settings: Summar
         budgets = np.maximum(np.floor(settings.ratio * sizes + 0.5), 1).astype(np.int64)
     else:
         budgets = np.full(len(sizes), settings.sentences or DEFAULT_SENTENCES)
+    allowed = form.is_prose | settings.keep_fragments
+    order = rank_order(priorities, sentences)
+    chosen = _take(order, allowed, costs, budgets, stems, settings.max_overlap)
+    if settings.keep_fragments:
+        return chosen
+
+    can_open = allowed & ~form.leans_back & (costs <= budgets[sentences.documents])
+    numbers = np.arange(len(sentences))
+    # The earliest of the chosen that can open a summary does so, or else the best of the others, if there is any.
+    opening, best = _first(numbers, chosen & can_open, sentences), _first(order, can_open, sentences)
+    opening = np.where(opening < 0, best, opening)
+    dangles = (opening >= 0) & (opening != _first(numbers, chosen, sentences))
+    if not dangles.any():
+        return chosen
+    allowed &= dangles & (can_open | (numbers > opening))
+    # A stable sort moves each opening to the head of its document.
+    order = order[np.argsort(2 * sentences.documents + (order != opening), kind="stable")]
+    return np.where(dangles, _take(order, allowed, costs, budgets, stems, settings.max_overlap), chosen)
+
+
+def _first(order: Array, marks: Array, sentences: Sentences) -> Array:
+    """For each sentence, the first of its document in `order` that is marked, or -1."""
+    marked, firsts = order[marks[order]], np.full(len(sentences.offsets), -1)
+    documents, places = np.unique(sentences.documents[marked], return_index=True)
+    firsts[documents] = marked[places]
+    return firsts[sentences.documents]
+
+
+def _take(
+    order: Array, allowed: Array, costs: Array, budgets: Array, stems: SentenceTerms, max_overlap: float
+) -> Array:
+    sentences, matrix = stems.sentences, stems.counts
     chosen = np.zeros(len(sentences), np.bool_)
-    matrix = stems.counts
     postings = (np.full(matrix.shape[1], -1, np.int32), np.empty(matrix.nnz, np.int32), np.empty(matrix.nnz, np.int32))
     overlaps = np.full((len(sentences), 2), -1, np.int32)
-    candidates = (sentences.offsets, order, is_prose, costs)
-    _select(candidates, budgets, matrix.indptr, matrix.indices, settings.max_overlap, postings, overlaps, chosen)
+    candidates = (sentences.offsets, order, allowed, costs)
+    _select(candidates, budgets, matrix.indptr, matrix.indices, max_overlap, postings, overlaps, chosen)
     return chosen
 
 
@@ -51,13 +83,13 @@ def _select(
     overlaps: Array,
     chosen: Array,
 ) -> None:
-    offsets, order, is_prose, costs = candidates
+    offsets, order, allowed, costs = candidates
     # For each stem, a linked list of the chosen sentences that hold it.
     latest, earlier, sentences_at = postings
     for document in range(len(budgets)):
         left = budgets[document]
         for sentence in order[offsets[document] : offsets[document + 1]]:
-            if not is_prose[sentence]:
+            if not allowed[sentence]:
                 continue
             if costs[sentence] > left:
                 if left <= (1 - _FULL) * budgets[document]:

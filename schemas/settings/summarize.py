@@ -47,7 +47,10 @@ class SummarySettings(Settings):
     max_overlap: float = option(
         0.6, "most that two sentences of a summary may share of their stems; 1 allows repeats", minimum=0, maximum=1
     )
-    keep_fragments: bool = option(False, "let headings, captions, rows of tables and the like into summaries")
+    keep_fragments: bool = option(
+        False, "let headings, captions and the like into summaries, and any sentence open one"
+    )
+    by_rank: bool = option(False, "take the most relevant sentences, not those that make the best summary")
     top_terms: int = option(40, "terms per document in the terms table", minimum=1)
 
     def __post_init__(self) -> None:

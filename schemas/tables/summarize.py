@@ -14,6 +14,7 @@ SENTENCES = pa.schema(
         column("selected", pa.bool_(), "Whether it is in the summary."),
         column("start", pa.int32(), "Where it begins in the document, in characters."),
         column("end", pa.int32(), "Where it ends."),
+        column("priority", pa.float32(), "Its worth to a summary, which takes the highest first."),
     ]
 )
 
@@ -31,10 +32,13 @@ TERMS = pa.schema(
     [
         column("document_id", pa.string(), "The document."),
         column("rank", pa.int32(), "Rank in the document, from 1."),
-        column("term", pa.string(), "The term, in lower case; in an n-gram, `_` stands for a space."),
+        column(
+            "term", pa.string(), "The term in lower case: a stem's commonest word, or an n-gram with `_` for a space."
+        ),
         column("score", pa.float32(), "Its relevance."),
         column("occurrences", pa.int32(), "Occurrences in the document."),
         column("documents", pa.int64(), "Documents of the background corpus that contain it; 0 for an unknown term."),
+        column("stem", pa.string(), "The term as `document_frequencies` lists it."),
     ]
 )
 

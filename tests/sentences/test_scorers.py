@@ -142,9 +142,21 @@ def test_location_prefers_the_beginning():
 @pytest.mark.parametrize("scorer", SCORERS)
 def test_a_score_does_not_depend_on_the_rest_of_the_batch(scorer):
     texts = [*random_texts(4, 12), "", "the of", EGYPT]
-    alone = [score for text in texts for score in scores([text], texts, scorer=scorer)]
-    assert scores(texts, texts, scorer=scorer) == alone
-    assert all(0 <= score < math.inf for score in alone)
+    alone = pa.concat_tables(run([text], texts, scorer=scorer)["sentences"] for text in texts)
+    assert run(texts, texts, scorer=scorer)["sentences"].drop("document_id") == alone.drop("document_id")
+    assert all(0 <= score < math.inf for score in alone["score"].to_pylist())
+
+
+def test_a_top_term_is_the_commonest_word_of_its_stem():
+    texts = ["City cities usage Cities cities re\u00adport COVID-19", "city city cities"]
+    rows = run(texts)["terms"].to_pylist()
+    assert {(row["document_id"], row["stem"]): row["term"] for row in rows} == {
+        ("0", "citi"): "cities",
+        ("0", "usag"): "usage",
+        ("0", "report"): "report",
+        ("0", "covid19"): "covid-19",
+        ("1", "citi"): "city",
+    }
 
 
 @pytest.mark.parametrize("terms", TERM_KINDS)

@@ -48,7 +48,7 @@ def test_two_budgets_are_refused():
 
 def test_a_summary_is_in_document_order_and_unwrapped():
     text = "Ünïcödé 😀 first. " + " ".join(PROSE).replace(" the ", "\nthe ")
-    result = tables(text, "combined", sentences=3)
+    result = tables(text, "combined", sentences=3, by_rank=True)
     rows = result["sentences"].to_pylist()
     assert [text[row["start"] : row["end"]] for row in rows] == [row["text"] for row in rows]
     assert [row["rank"] for row in sorted(rows, key=lambda row: -row["score"])] == [1, 2, 3, 4, 5]
@@ -99,3 +99,42 @@ def test_the_default_finds_a_papers_conclusion():
     conclusion = "Our results show that harbour gauges predict storm tides better than printed tables."
     paper = ["Introduction", *PROSE, "Methods", "Gauges were cleaned and oiled weekly (see Table 1).", "Conclusion"]
     assert chosen("\n".join([*paper, conclusion]), "combined", sentences=1) == [conclusion]
+
+
+def test_the_default_takes_sentences_by_priority():
+    rows = tables(" ".join(PROSE), "combined", sentences=2)["sentences"].sort_by([("priority", "descending")])
+    assert rows["selected"].to_pylist() == [True, True, False, False]
+
+
+@pytest.mark.parametrize("budget", [{"sentences": 2}, {"ratio": 0.5}, {"words": 30}])
+def test_a_summary_does_not_open_with_a_sentence_that_leans_back(budget):
+    lines = ["But the sea does not read tables.", PROSE[1], "They flood the quays of low towns almost every winter."]
+    assert chosen(" ".join(lines), **budget) == lines[1:]
+    assert chosen(" ".join(lines), keep_fragments=True, **budget)[0] == lines[0]
+
+
+def test_a_text_in_which_every_sentence_leans_back_still_has_a_summary():
+    assert chosen("He sailed at dawn. She stayed ashore.", sentences=1) == ["He sailed at dawn."]
+
+
+def test_the_opening_rule_holds_for_any_ranking_and_batch():
+    chance = random.Random(5)
+
+    def line():
+        words = (f"word{chance.randrange(400)}x" for _ in range(chance.randint(3, 9)))
+        return f"{chance.choice(['But', 'They', 'The'])} {' '.join(words)}."
+
+    texts = ["\n".join(line() for _ in range(chance.randrange(9))) for _ in range(80)]
+    scoring = ScoreSettings(sentence_per_line=True, scorer="similarity")
+    ids, settings = pa.array(map(str, range(len(texts)))), SummarySettings(sentences=3, max_overlap=1)
+    found = summarize(ids, tokens_of(*texts), scoring, settings)["sentences"].to_pylist()
+    for name in ids.to_pylist():
+        rows = sorted((row for row in found if row["document_id"] == name), key=lambda row: row["rank"])
+        free = [row for row in rows if row["text"].startswith("The ")]
+        if free:
+            opening = min((row for row in free if row["rank"] <= 3), key=lambda row: row["position"], default=free[0])
+            rest = [
+                row for row in rows if row is not opening and (row in free or row["position"] > opening["position"])
+            ]
+        expected = [opening, *rest[:2]] if free else rows[:3]
+        assert {row["position"] for row in rows if row["selected"]} == {row["position"] for row in expected}
