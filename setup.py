@@ -23,5 +23,6 @@ setup(
         "keymatch": ["py.typed"],
         "keymatch.report": ["assets/*"],
         "keymatch.algorithms.matching": ["fitted.json"],
+        "keymatch.algorithms.sentences": ["fitted.json"],
     },
 )
