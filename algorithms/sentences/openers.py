@@ -132,7 +132,7 @@ _THIS = "this|dies(e[rs]?)?|ce|cet|cette|ceci|est[ea]|quest[oa]|dit|deze|denna|d
 def leans_back(sentences: Sentences, languages: Sequence[str], is_finished: Array) -> Array:
     """Marks the sentences that begin with a connective such as "But", or with a pronoun such as "They"."""
     found, codes = np.zeros(len(sentences), np.bool_), np.array(languages, str)
-    finished_before = offsets_of(is_finished)
+    finished_before = offsets_of(is_finished & (sentences.words > 0))
     is_first = finished_before[:-1] == finished_before[sentences.offsets[sentences.documents]]
     for language in _OPENERS.keys() & set(languages):
         openers, end = _OPENERS[language], "" if language in SEGMENTED else _END_OF_WORD
