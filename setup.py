@@ -23,5 +23,6 @@ setup(
         "keymatch": ["py.typed"],
         "keymatch.reporting": ["assets/*"],
         "keymatch.algorithms.matching": ["fitted.json", "translation/fitted.json"],
+        "keymatch.algorithms.sentences": ["fitted.json"],
     },
 )
