@@ -38,7 +38,7 @@ def check_corpus(
     check_kept(details)
     languages = corpus_languages(codes)
     facts = {"language": languages[0], "languages": languages, "fingerprints": fingerprints}
-    return CorpusStatistics(languages, rows, sizes, repeated_in(batches), output=Output(facts=facts))
+    return CorpusStatistics(languages, rows, sizes, repeated=repeated_in(batches), output=Output(facts=facts))
 
 
 def check_strictly(rejects: pa.Table, settings: ReadSettings) -> None:

@@ -64,7 +64,7 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
     for before, rows in _blocks(part, header, shape):
         counts, problems = np.diff(rows.offsets), np.full(len(rows), None)
         surplus = np.maximum(rows.widths - header.width, 0) * (header.repeating is not None)
-        for row in np.flatnonzero((rows.widths - surplus > header.width) | (counts < shape.needed)):
+        for row in np.flatnonzero((rows.widths - surplus > header.width) | (counts < shape.needed)).tolist():
             problems[row] = f"wrong number of cells: {counts[row]}, where the header has {header.width}"
         if header.separator != "\t":  # TSV is often written without any quoting.
             problems[rows.unclosed] = "a quote is not closed"
@@ -76,7 +76,7 @@ def read(part: Part, wanted: Sequence[Wanted]) -> Iterator[pa.Table]:
         lines = before + rows.lines
         table = records(part.file, columns, lines + 1, problems)
         is_record = lines > header.line
-        for row in np.flatnonzero((counts < shape.needed) & (rows.widths == 1)):
+        for row in np.flatnonzero((counts < shape.needed) & (rows.widths == 1)).tolist():
             is_record[row] &= rows.row(row) != [_HEADING]
         yield table if is_record.all() else table.filter(is_record)
 

@@ -1,7 +1,7 @@
 """Texts as they have been read: the input of every job."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, field
 from typing import Any
 
 import pyarrow as pa
@@ -57,7 +57,7 @@ class CorpusStatistics(Staged):
     languages: Sequence[str]  # from `corpus_languages`
     rows: Mapping[str, int]  # by side
     sizes: Mapping[str, int]
-    repeated: tuple[int, ...] | None = None  # from `repeated_in`
+    repeated: tuple[int, ...] | None = field(default=None, kw_only=True)  # from `repeated_in`
 
 
 @dataclass(frozen=True)

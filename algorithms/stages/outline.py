@@ -99,7 +99,7 @@ def list_outline(results: Sequence[Placed | Outlined]) -> Staged:
     """Gives the tables "subtopics" and "queries". A subtopic's most typical documents come first."""
     (outlined,), parts = of_kind(results, Outlined), of_kind(results, Placed)
     outline = outlined.outline.get()
-    sizes, ids = np.sum([part.sizes for part in parts], axis=0, dtype=np.int64), _subtopic_ids(outline)
+    sizes, ids = np.array([part.sizes for part in parts], np.int64).sum(axis=0), _subtopic_ids(outline)
     listed = best_hits((part.members.get() for part in parts), LISTED)["id"]
     columns = {
         "query_id": [OUTLINE_ID] * len(ids),

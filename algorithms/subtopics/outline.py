@@ -79,7 +79,7 @@ def find_outline(sample: Tokens, first_level: int, second_level: int) -> Outline
         parts = [(label, rows[groups == at], centres[[at]]) for at, label in enumerate(labels.values())]
         return sorted((part for part in parts if len(part[1])), key=lambda part: -len(part[1]))
 
-    topics = []
+    topics: list[tuple[str, int, float, sparse.csr_array]] = []
     for label, rows, centre in divide(everything, first_level, 1):
         parent = len(topics)
         topics.append((label, -1, len(rows) / len(sample), centre))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, Utf8
 from keymatch.algorithms.hashing import KeyIndex, span_keys, string_keys
-from keymatch.algorithms.kernels import kernel, trailing_zeros, unsigned
+from keymatch.algorithms.kernels import kernel, signed, trailing_zeros, unsigned
 from keymatch.algorithms.text.languages import stop_words
 
 # A tie goes to the earlier.
@@ -117,7 +117,7 @@ def _likeliest(data: Array, tokens: tuple[Array, ...], first: int, stop: int, li
     while first < stop:
         after, own = _sentence_end(data, tokens, first, stop), 0
         for token in range(first, after):
-            bits = np.int64(listed[words[token]])
+            bits = signed(listed[words[token]])
             own, bits = own + (bits >= _OWN), bits & (_OWN - 1)
             while bits:
                 votes[1, trailing_zeros(bits)] += 1

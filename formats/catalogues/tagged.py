@@ -81,7 +81,7 @@ class _Parser(rispy.RisParser):
     START_TAG, END_TAG = _START, _END
 
     def __init__(self, dialect: Dialect) -> None:
-        super().__init__(mapping=_AnyTag(), list_tags=_AnyTag(), delimiter_tags_mapping={})  # type: ignore[arg-type]
+        super().__init__(mapping=_AnyTag(), list_tags=_AnyTag(), delimiter_tags_mapping={})
         self._tag = re.compile(dialect.tag).match
 
     def parse_line(self, line: str) -> tuple[str, str] | tuple[None, str]:
@@ -112,7 +112,7 @@ def _entries(runs: Iterable[str], dialect: Dialect) -> Iterator[Entry]:
     prose = {tag for name in ("title", "abstract", "journal") for tag in dialect.usual[name].split()}
     for text, problem in _records(runs, dialect):
         lines = (_FOLD.sub(" ", text.replace(" \n", "\n")) if dialect.is_folded else text).split("\n")
-        (tags,) = parser.parse_lines(itertools.chain([_START], lines, [_END]))  # type: ignore[arg-type]
+        (tags,) = parser.parse_lines(itertools.chain([_START], lines, [_END]))
         del tags[_START]
         fields = {tag: (" " if tag in prose else "; ").join(filter(None, values)) for tag, values in tags.items()}
         if doi := _MARKED_DOI.search(f"{fields.get('LID', '')[:1000]} {fields.get('AID', '')[:1000]}"):
