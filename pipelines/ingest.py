@@ -14,6 +14,7 @@ from apache_beam.options.pipeline_options import TestOptions
 from keymatch.algorithms.ingestion.sides import Delivery
 from keymatch.algorithms.matching.id_index import SIDES
 from keymatch.formats.deliveries import find_delivery, ids_to_delete
+from keymatch.formats.finding import find_files
 from keymatch.pipelines.match import BEST_PACKING, side_tables
 from keymatch.pipelines.matching import Method, choose_matching, find_edges
 from keymatch.pipelines.runners import pipeline_options
@@ -26,6 +27,7 @@ from keymatch.schemas.settings.options import flag, settings_of
 from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.schemas.settings.running import Run
 from keymatch.schemas.tables.ingest import CATALOG
+from keymatch.schemas.tables.match import DECIDED
 from keymatch.storage import durable, files
 from keymatch.storage.cache import Cache, tag_of
 from keymatch.storage.publishing import read_manifest
@@ -40,7 +42,7 @@ from keymatch.transforms.ingestion.texts import LoadTexts
 TABLES = ("matches", "changes", "unmatched", "edges", "decisions", "rejects")
 _GROUPS = IngestSettings, ReadSettings, SearchSettings, LinkSettings, KeepSettings
 _FIELDS = {field.name: field for group in _GROUPS for field in dataclasses.fields(group)}
-_LOCATIONS = "documents", "abstracts", "pinned", "forbidden"
+_LOCATIONS = "documents", "abstracts", *DECIDED
 
 
 def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str, Any]) -> Job:
@@ -50,7 +52,7 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
     cache = Cache(store, tag_of(search.key_concepts, search.model, links.complete, links.many_abstracts, keep.keep))
     request = Request(store, deliveries, reading, own.rebuild_after, cache.obstacle())
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
-    method = Method(search, links, abstract_bytes=_abstract_bytes(store, deliveries["abstract"]))
+    method = Method(search, _with_stored_decisions(links, store), abstract_bytes=_abstract_bytes(store, deliveries["abstract"]))
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = [delivery.collection for delivery in deliveries.values() if delivery.collection]
@@ -100,6 +102,15 @@ def _attempt(store: Store, settings: Mapping[str, Any], output: str, run: Run) -
         if store.latest_generation() != store.generation and not _has_committed(store, output):
             raise store.overtaken() from error
         raise
+
+
+def _with_stored_decisions(links: LinkSettings, store: Store) -> LinkSettings:
+    """The store's copy stands in for a table of pairs that has gone since it was read."""
+    manifest, copies = store.manifest(), dict[str, Any]()
+    for name in manifest["tables"].keys() & DECIDED:
+        if getattr(links, name) == manifest["settings"][name] and not find_files(getattr(links, name)):
+            copies[name] = store.path(manifest["tables"][name])
+    return dataclasses.replace(links, **copies)
 
 
 def _abstract_bytes(store: Store, delivery: Delivery) -> int:

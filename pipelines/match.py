@@ -73,5 +73,5 @@ def job(
 
     inputs, settings = {"documents": documents, "abstracts": abstracts}, [reading, search, paper, links, kept]
     if audit:
-        return Job("audit", inputs, [*settings, audit], ("audit", *TABLES), build)
+        return Job("audit", inputs, [*settings, audit], ("audit", "corrected_links", *TABLES), build)
     return Job("match", inputs, settings, TABLES, build)

@@ -14,7 +14,7 @@ from keymatch.formats.sources import Split, plan_splits
 from keymatch.schemas.settings.reading import Collection, ReadSettings, read_together
 from keymatch.storage import files
 from keymatch.storage.workspace import Workspace
-from keymatch.transforms.steps import CombineStep, Step
+from keymatch.transforms.steps import CombineStep, Step, report_progress
 
 
 class Corpus(NamedTuple):
@@ -68,5 +68,6 @@ def _located(collection: Collection) -> Collection:
 
 
 def _plan_all(collections: Sequence[Collection]) -> Iterator[Split]:
-    for collection in collections:
-        yield from plan_splits(collection)
+    splits = [split for collection in collections for split in plan_splits(collection)]
+    report_progress(READING, "split", pieces=len(splits))
+    yield from splits

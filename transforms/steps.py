@@ -7,7 +7,7 @@ import dataclasses
 import logging
 import time
 import typing
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -18,9 +18,13 @@ from keymatch.storage.encoding import bulks_in, digest
 from keymatch.storage.staging import code_digest, store_results, stored_results
 from keymatch.storage.workspace import Workspace
 
-# Each record carries `stage` and `event` ("started", "finished" or "resumed").
 PROGRESS = logging.getLogger("keymatch.progress")
 _ROWS_BEFORE_ADDING = 2_000_000
+
+
+def report_progress(stage: str, event: str, **details: Any) -> None:
+    """A stage is "planned"; its input is "split" into `pieces`; a task is "started", "finished" or "resumed"."""
+    PROGRESS.debug("%s: %s", stage, event, extra={"stage": stage, "event": event, **details})
 
 
 class Step(beam.PTransform):
@@ -33,6 +37,7 @@ class Step(beam.PTransform):
     def __init__(self, stage: str, work: Callable[..., Any], workspace: Workspace, *arguments: Any) -> None:
         super().__init__(f"{stage}: {_label(work)}")
         self.task, self.arguments, self.kind = _Task(stage, work, workspace), arguments, _kind_of_results(work)
+        report_progress(stage, "planned")
 
     def expand(self, elements: Any) -> beam.PCollection:
         return _flattened(elements) | "Run" >> beam.FlatMap(_run, self.task, *self.arguments).with_output_types(
@@ -132,8 +137,8 @@ class _Task:
     work: Callable[..., Any]
     workspace: Workspace
 
-    def report(self, event: str) -> None:
-        PROGRESS.debug("%s: %s", self.stage, event, extra={"stage": self.stage, "event": event})
+    def report(self, event: str, element: Any = None, results: Sequence[Staged] = ()) -> None:
+        report_progress(self.stage, event, work=self.work, element=element, results=results)
 
     def times(self, started: float, inputs: Iterable[Any]) -> dict[str, tuple[float, float]]:
         results = [one for value in inputs for one in (value if isinstance(value, list) else [value])]
@@ -150,11 +155,11 @@ def _run(element: Any, task: _Task, *arguments: Any) -> Iterator[Staged]:
     for bulk in held:
         bulk.hold()
     if (results := stored_results(task.workspace, name)) is not None:
-        task.report("resumed")
+        task.report("resumed", element, results)
     else:
         task.report("started")
         results = store_results(task.workspace, name, results_in(task.work(*inputs)))
-        task.report("finished")
+        task.report("finished", element, results)
     times = task.times(started, inputs)
     for result in results:
         for counter, count in result.output.counts.items():
@@ -177,7 +182,7 @@ def _blocks(element: Any, task: _Task, *arguments: Any) -> Iterator[tuple[str, S
     started = time.time()
     task.report("started")
     blocks = list(task.work(element, *arguments))
-    task.report("finished")
+    task.report("finished", element)
     times = task.times(started, [element, *arguments])
     return ((block.key, _with_times(block, times)) for block in blocks)
 

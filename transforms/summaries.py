@@ -41,5 +41,5 @@ def _summarize_batch(
     statistics: CorpusStatistics,
 ) -> Staged:
     texts = settled_texts(batch, statistics)
-    tables = summarize(texts["id"], tokens_in(texts), scoring, summary, load_frequencies(frequencies))
+    tables = summarize(texts["id"], tokens_in(texts), scoring, summary, load_frequencies(frequencies), texts["title"])
     return Staged(output=Output.of(tables, summary_counts(tables["summaries"])))

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array
+from keymatch.algorithms.matching.claims import FORBIDDEN
 from keymatch.algorithms.matching.contest import Bar, in_works
 from keymatch.algorithms.matching.explanations import Explanations, at, lists_of, take
 from keymatch.algorithms.matching.graph import Pairs
@@ -19,7 +21,7 @@ _MANY_CLAIMANTS = 3
 
 def audit_table(explain: Explanations, claimed: Pairs, unchecked: pa.Table) -> pa.Table:
     """`unchecked` has the rows of UNCHECKED."""
-    parts = [AUDIT.empty_table(), _verdicts(explain, claimed), _without_verdict(explain, unchecked)]
+    parts = [AUDIT.empty_table(), _verdicts(explain, claimed), _unscored(explain, unchecked)]
     table = pa.concat_tables(parts, promote_options="permissive").cast(AUDIT)
     return table.sort_by([(name, "ascending") for name in (*PAIRS.names, "reason")])
 
@@ -60,13 +62,15 @@ def _verdicts(explain: Explanations, claimed: Pairs) -> pa.Table:
     return pa.table(columns | _suggestions(explain, np.where(is_confirmed, -1, suggested)))
 
 
-def _without_verdict(explain: Explanations, unchecked: pa.Table) -> pa.Table:
+def _unscored(explain: Explanations, unchecked: pa.Table) -> pa.Table:
     """A document that lacks its abstract may still be given one."""
     works = at(explain.contest.works[0], find_ids(unchecked["document_id"], explain.id_indexes[0].ids))
     links, nothing = at(explain.link_of[0], works), pa.array([[]] * len(unchecked), pa.list_(pa.string()))
     columns = {name: unchecked[name] for name in unchecked.column_names}
     columns |= dict.fromkeys(("shared_concepts", "flags", "shared_fields"), nothing)
-    columns["verdict"] = pa.repeat("unchecked", len(unchecked))
+    is_forbidden = pc.equal(unchecked["reason"], FORBIDDEN)
+    columns["verdict"] = pc.if_else(is_forbidden, "wrong", "unchecked")
+    columns["confidence"] = pc.if_else(is_forbidden, pa.scalar(0, pa.float32()), None)
     return pa.table(columns | _suggestions(explain, np.where(at(explain.contest.is_claimed, links) > 0, -1, links)))
 
 

@@ -10,7 +10,9 @@ from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.identifiers import find_ids
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import NO_TEXT, PAIRS
-from keymatch.schemas.tables.match import UNCHECKED
+from keymatch.schemas.tables.match import CORRECTED_LINKS, UNCHECKED
+
+FORBIDDEN = "forbidden"  # why a claim needs no check
 
 
 def list_claims(links: pa.Table | None, id_indexes: IdIndexes, rejects: pa.Table) -> tuple[pa.Table, pa.Table]:
@@ -43,6 +45,19 @@ def list_claims(links: pa.Table | None, id_indexes: IdIndexes, rejects: pa.Table
     claims = pa.table([*written, pa.array(reason, pa.string())], schema=UNCHECKED)
     unchecked = pa.concat_tables([claims.filter(reason != ""), *parts], promote_options="default")
     return claims.filter(reason == "").select(PAIRS.names), unchecked.cast(UNCHECKED)
+
+
+def corrected_links(checked: pa.Table, unchecked: pa.Table, pinned: pa.Table) -> pa.Table:
+    """The claims that no pinned pair displaces, and those pairs. A document keeps its several summaries."""
+    claims = pa.concat_tables([checked, unchecked.select(PAIRS.names).drop_null()])
+    documents = one_chunk(claims["document_id"]).dictionary_encode().indices.to_numpy()
+    has_pin = [np.asarray(pc.is_in(claims[name], one_chunk(pinned[name]))) for name in PAIRS.names]
+    kept = claims.filter(~(has_pin[1] | (has_pin[0] & (np.bincount(documents)[documents] == 1))))
+    parts = (
+        pa.table([*own.columns, pa.repeat(is_pinned, len(own))], schema=CORRECTED_LINKS)
+        for own, is_pinned in ((kept, False), (pinned, True))
+    )
+    return pa.concat_tables(parts).sort_by([(name, "ascending") for name in PAIRS.names])
 
 
 def _all_ids(side: str, used: pa.Array, rejects: pa.Table) -> tuple[pa.Array, Array]:

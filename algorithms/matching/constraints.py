@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from keymatch.algorithms.arrays import Array
-from keymatch.algorithms.matching.claims import list_claims
+from keymatch.algorithms.matching.claims import FORBIDDEN, corrected_links, list_claims
 from keymatch.algorithms.matching.graph import pair_codes, pairs_of
 from keymatch.algorithms.matching.id_index import SIDES, IdIndexes
 from keymatch.algorithms.matching.identifiers import find_ids
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
-from keymatch.schemas.tables.match import DECISIONS
+from keymatch.schemas.tables.match import DECIDED, DECISIONS, UNCHECKED
 
 
 def _resolve_pairs(table: pa.Table, id_indexes: IdIndexes) -> tuple[Array, dict[int, str]]:
@@ -37,7 +37,9 @@ class Constraints:
     claimed: Array
 
     def check(self, id_indexes: IdIndexes, many_abstracts: bool) -> None:
-        for side, id_index, items in [*zip(SIDES, id_indexes, pairs_of(self.pinned), strict=True)][many_abstracts:]:
+        # In an audit, a document may have several summaries.
+        ends = pairs_of(np.setdiff1d(self.pinned, self.claimed))[0], pairs_of(self.pinned)[1]
+        for side, id_index, items in [*zip(SIDES, id_indexes, ends, strict=True)][many_abstracts:]:
             for item in np.flatnonzero(np.bincount(items) > 1):
                 raise InputError(f"--pinned gives the {side} {id_index.ids[item].as_py()!r} more than one partner")
         for pair in zip(*pairs_of(np.intersect1d(self.pinned, self.forbidden)), strict=True):
@@ -46,12 +48,12 @@ class Constraints:
 
     def required(self, id_indexes: IdIndexes) -> Array:
         """The pairs that need an edge, whatever a search finds."""
-        return np.union1d(self.pinned, _between_originals(self.claimed, id_indexes))
+        return np.union1d(self.pinned, _of_originals(self.claimed, id_indexes))
 
 
-def _between_originals(codes: Array, id_indexes: IdIndexes) -> Array:
+def _of_originals(codes: Array, id_indexes: IdIndexes) -> Array:
     documents, abstracts = pairs_of(codes)
-    return np.unique(pair_codes(id_indexes[0].originals[documents], id_indexes[1].originals[abstracts]))
+    return pair_codes(id_indexes[0].originals[documents], id_indexes[1].originals[abstracts])
 
 
 def resolve_constraints(
@@ -62,7 +64,7 @@ def resolve_constraints(
     audited_rejects: pa.Table | None = None,
     is_growing: bool = False,
 ) -> tuple[Constraints, dict[str, pa.Table], pa.Table | None]:
-    """From any of the tables "pinned", "forbidden" and "links"; also the outputs "rejects" and "decisions".
+    """From any of the tables "pinned", "forbidden" and "links"; also the outputs that list them.
 
     A pair may outlive its items, so an unknown id is a reject. A table with no known pair is an error, unless the
     collections are still growing. An audit passes the records that were rejected, and gets its unchecked claims.
@@ -74,19 +76,33 @@ def resolve_constraints(
         if faults and not len(codes[name]) and not is_growing:
             raise InputError(f"{sources[name]} names no pair of these collections: {next(iter(faults.values()))}")
         rejects += [{"source": sources[name], "position": row + 1, "reason": why} for row, why in faults.items()]
+    outputs = {"rejects": pa.Table.from_pylist(rejects, REJECTS), "decisions": _decisions(tables)}
     if audited_rejects is not None:
         claims, unchecked = list_claims(named.get("links"), id_indexes, audited_rejects)
-        codes["links"] = _resolve_pairs(claims, id_indexes)[0]
+        claimed = _resolve_pairs(claims, id_indexes)[0]
+        is_forbidden = np.isin(_of_originals(claimed, id_indexes), _of_originals(codes["forbidden"], id_indexes))
+        is_forbidden &= ~np.isin(claimed, codes["pinned"])
+        codes["links"] = claimed[~is_forbidden]
+        checked, pinned, forbidden = (
+            _ids_of(own, id_indexes) for own in (codes["links"], codes["pinned"], claimed[is_forbidden])
+        )
+        outputs["corrected_links"] = corrected_links(checked, unchecked, pinned)
+        reasons = pa.repeat(FORBIDDEN, len(forbidden))
+        unchecked = pa.concat_tables([unchecked, pa.table([*forbidden.columns, reasons], schema=UNCHECKED)])
     Constraints(*codes.values()).check(id_indexes, many_abstracts)
     # What is said against a text holds for its copies.
-    constraints = Constraints(codes["pinned"], _between_originals(codes["forbidden"], id_indexes), codes["links"])
-    return constraints, {"rejects": pa.Table.from_pylist(rejects, REJECTS), "decisions": _decisions(tables)}, unchecked
+    barred = np.unique(_of_originals(codes["forbidden"], id_indexes))
+    return Constraints(codes["pinned"], barred, codes["links"]), outputs, unchecked
+
+
+def _ids_of(codes: Array, id_indexes: IdIndexes) -> pa.Table:
+    return pa.table([own.ids.take(items) for own, items in zip(id_indexes, pairs_of(codes), strict=True)], schema=PAIRS)
 
 
 def _decisions(named: Mapping[str, pa.Table]) -> pa.Table:
     """Kept with the result, so that the next review starts from them."""
     tables = [
         pa.table([*named[name].columns, pa.repeat(name, len(named[name]))], schema=DECISIONS)
-        for name in ("pinned", "forbidden")
+        for name in DECIDED
     ]
     return pa.concat_tables(tables).drop_null().sort_by([(name, "ascending") for name in DECISIONS.names])

@@ -67,7 +67,8 @@ def choose_matching(
     shown = tables["matches"]
     if unchecked is not None:
         tables["audit"] = audit = audit_table(explain, pairs_of(constraints.claimed), unchecked)
-        counts |= _counts(audit["verdict"], "{}") | _counts(unchecked["reason"], "unchecked_{}")
+        reasons = audit.filter(pc.equal(audit["verdict"], "unchecked"))["reason"]
+        counts |= _counts(audit["verdict"], "{}") | _counts(reasons, "unchecked_{}")
         counts |= _counts(pc.list_flatten(audit["flags"]), "flagged_{}")
         shown = audit.sort_by("confidence")
     facts = {

@@ -102,14 +102,14 @@ def shared_concepts(document: Text, abstract: Text, background: Frequencies) -> 
 
 
 def compare(
-    document: Text, sentences: Sentences, abstract: Text, concepts: Sequence[Array], background: Frequencies
+    document: Text, sentences: Sentences, abstract: Text, concepts: Sequence[Sequence[Array]], background: Frequencies
 ) -> Comparison:
-    """Marks the concepts, and the uncommon words that the abstract shares with any part of the document."""
+    """Marks the concepts in each side's wording, and the uncommon words that the abstract shares with the document."""
     shared = abstract.keys[np.isin(abstract.keys, document.keys)]
     shared = shared[background.document_frequencies(shared) <= max(_COMMON_SHARE * background.documents, _HANDFUL)]
     start, stop = best_passage(document, sentences, abstract, background)
     stop = min(stop, start + _ABSTRACT_BYTES)
     begin, end = document.bounds
     extent = (start - begin) / (end - begin), (stop - begin) / (end - begin)
-    passage = document.pieces(start, stop, concepts, shared)
-    return Comparison(*abstract.opening(_ABSTRACT_BYTES, concepts, shared), passage, extent)
+    passage = document.pieces(start, stop, concepts[0], shared)
+    return Comparison(*abstract.opening(_ABSTRACT_BYTES, concepts[1], shared), passage, extent)

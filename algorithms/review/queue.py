@@ -1,6 +1,6 @@
 """Which pairs a person should look at first, and what else each could have been."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,13 @@ from keymatch.schemas.tables.corpus import PAIRS
 
 NEAR_MISS_FROM = 0.01
 BINS = 20
+_WEAK = "too_weak", "other_language"
 Row = dict[str, Any]
 
 
 def near_misses(unmatched: pa.Table) -> pa.Table:
     """Each unmatched item with its best candidate, once per pair, unless it is too weak to be worth a look."""
-    is_near = (pc.field("confidence") >= np.float32(NEAR_MISS_FROM)) | (pc.field("reason") != "too_weak")
+    is_near = (pc.field("confidence") >= np.float32(NEAR_MISS_FROM)) | ~pc.field("reason").isin(_WEAK)
     is_settled = pc.field("reason").isin(["other_version", "boilerplate"])
     near = unmatched.filter(is_near & ~is_settled & pc.field("best_candidate_id").is_valid())
     # Of a pair's two rows, the one that names a rival says more.
@@ -26,7 +27,7 @@ def near_misses(unmatched: pa.Table) -> pa.Table:
     near = near.append_column("document_id", pc.if_else(is_document, near["id"], near["best_candidate_id"]))
     near = near.append_column("abstract_id", pc.if_else(is_document, near["best_candidate_id"], near["id"]))
     firsts = _numbered(near).group_by(PAIRS.names).aggregate([("row", "min")])["row_min"]
-    return near.take(firsts).select([*PAIRS.names, "confidence", "reason", "side", "rival_id"])
+    return near.take(firsts).drop_columns(["id", "best_candidate_id"])
 
 
 def _numbered(pairs: pa.Table) -> pa.Table:
@@ -37,10 +38,13 @@ def without(pairs: pa.Table, others: pa.Table) -> pa.Table:
     return pairs.take(_numbered(pairs).join(others.select(PAIRS.names), PAIRS.names, join_type="left anti")["row"])
 
 
-def most_doubtful(links: pa.Table, misses: pa.Table, limit: int) -> list[Row]:
-    """By the chance that the result is wrong about the pair; then links with the lower score, then by id."""
+def most_doubtful(pairs: Mapping[str, pa.Table], limit: int) -> list[Row]:
+    """By the chance that the result is wrong about the pair; then links with the lower score, then by id.
+
+    `pairs` are by their kind. Only those of the kind "link" are linked as things stand.
+    """
     rows = []
-    for kind, table in (("link", links), ("near miss", misses)):
+    for kind, table in pairs.items():
         confidences = table["confidence"].to_numpy().astype(np.float64)
         table = table.append_column("doubt", pa.array((1 - confidences if kind == "link" else confidences).round(4)))
         keys = [(name, "ascending") for name in ("score", *PAIRS.names) if name in table.column_names]

@@ -26,6 +26,7 @@ def summarize(
     scoring: ScoreSettings,
     summary: SummarySettings,
     background: Frequencies | None = None,
+    titles: pa.ChunkedArray | None = None,
 ) -> dict[str, pa.Table]:
     """The tables "sentences", "summaries" and "terms". Without a background corpus, the batch is its own."""
     ids = one_chunk(ids)
@@ -40,7 +41,7 @@ def summarize(
     chosen = select(priorities, form, stems, summary)
     return {
         "sentences": _sentence_table(ids, tokens, sentences, Ratings(scores, priorities), chosen),
-        "summaries": _summary_table(ids, tokens, sentences, chosen),
+        "summaries": _summary_table(ids, titles or pa.nulls(len(ids)), tokens, sentences, chosen),
         "terms": term_table(ids, tokens, relevance, summary.top_terms, scoring.terms == "stems"),
     }
 
@@ -75,10 +76,10 @@ def _sentence_table(ids: pa.Array, tokens: Tokens, sentences: Sentences, ratings
     return pa.table([*columns, starts, ends, ratings.priorities], schema=SENTENCES)
 
 
-def _summary_table(ids: pa.Array, tokens: Tokens, sentences: Sentences, chosen: Array) -> pa.Table:
+def _summary_table(ids: pa.Array, titles: pa.Array, tokens: Tokens, sentences: Sentences, chosen: Array) -> pa.Table:
     offsets = offsets_of(chosen)[sentences.offsets]
     unwrapped = pc.replace_substring_regex(sentences.texts.filter(chosen), r"\s*[\r\n]\s*", " ")
     spaces = pa.array(["" if language in SEGMENTED else " " for language in tokens.languages], pa.string())
     texts = pc.binary_join(pa.LargeListArray.from_arrays(offsets, unwrapped), spaces)
     words = np.diff(offsets_of(sentences.words * chosen)[sentences.offsets])
-    return pa.table([ids, texts, np.diff(offsets), words, list(tokens.languages)], schema=SUMMARIES)
+    return pa.table([ids, texts, np.diff(offsets), words, list(tokens.languages), titles], schema=SUMMARIES)

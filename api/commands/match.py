@@ -8,6 +8,7 @@ from keymatch.commands.command import Command, describe_output, run_from, settin
 from keymatch.schemas.settings.keep import KeepSettings
 from keymatch.schemas.settings.match import AuditSettings, LinkSettings, PaperSettings, SearchSettings
 from keymatch.schemas.settings.reading import ReadSettings
+from keymatch.schemas.settings.report import expected_wrong
 
 _INPUTS = {
     "documents": "file, folder or glob of full texts",
@@ -63,8 +64,7 @@ def _describe_matches(arguments: argparse.Namespace, manifest: dict[str, Any]) -
     counts = manifest["counts"]
     yield "Matches: {matches:,}, among {documents:,} documents and {abstracts:,} abstracts".format(**counts)
     if counts["matches"]:
-        wrong = manifest["expected_wrong_matches"]
-        expected = f"about {wrong:,.0f}" if wrong >= 1 else "fewer than 1"
+        expected = expected_wrong(manifest["expected_wrong_matches"])
         yield f"  With confidence 0.99 or more: {counts['sure_matches']:,}. Expected to be wrong, in all: {expected}"
     for row in manifest["examples"]:
         concepts = ", ".join([*(f"same {field}" for field in row["shared_fields"]), *row["shared_concepts"][:3]])

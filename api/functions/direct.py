@@ -56,7 +56,7 @@ def summaries_of(corpus: SmallCorpus, scoring: ScoreSettings, summary: SummarySe
 
     records, tokens = corpus.documents()
     terms = functools.partial(TermDefinition(scoring.terms, scoring.sentence_per_line), tokens)
-    tables = summarize(records["id"], tokens, scoring, summary)
+    tables = summarize(records["id"], tokens, scoring, summary, titles=records["title"])
     return _tables("summarize", corpus, [Output.of(tables, summary_counts(tables["summaries"]))], terms)
 
 

@@ -100,9 +100,10 @@ def audit(call: "Call") -> Tables:
 
     search, claims, keep = call.settings(SearchSettings), call.settings(AuditSettings), call.settings(KeepSettings)
     sides = call.both_sides(search.group_by, keep, is_audit=True)
+    links = LinkSettings(pinned=claims.pinned, forbidden=claims.forbidden)
     if small := call.small_corpus():
-        return matches_of(small, call.side_tables(), search, LinkSettings(), claims)
-    return call.run("match", *sides, call.reading, search, PaperSettings(), LinkSettings(), claims, keep)
+        return matches_of(small, call.side_tables(), search, links, claims)
+    return call.run("match", *sides, call.reading, search, PaperSettings(), links, claims, keep)
 
 
 @_function(signatures.Ingest, "matches")

@@ -55,6 +55,8 @@ class Audit(_Common, KeepSettings, SearchSettings, AuditSettings):
     documents: Rows = dataclasses.field(kw_only=False)
     abstracts: Rows | None = dataclasses.field(default=None, kw_only=False)
     links: Rows | None = None
+    pinned: Rows | None = None
+    forbidden: Rows | None = None
     keep: str | Sequence[str] = ()
 
 

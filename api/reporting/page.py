@@ -15,6 +15,7 @@ from keymatch.storage import files
 from keymatch.storage.encoding import digest
 from keymatch.storage.publishing import REPORT, REPORT_START, is_report, read_manifest
 
+_REVIEW = "decisions.js", "records.js", "cards.js", "rounds.js", "dialogs.js", "review.js"
 _VIEWS = {
     "match": links.review,
     "audit": links.review,
@@ -66,7 +67,7 @@ def write_page(subject: Subject, folder: str) -> Row:
 
 def render(data: Row) -> bytes:
     """The data is JSON that the script only ever puts into text nodes. The page's policy bars all other code."""
-    scripts = ["shell.js", *(["decisions.js", "review.js"] if data["view"] == "review" else ["texts.js"])]
+    scripts = ["shell.js", *(_REVIEW if data["view"] == "review" else ["texts.js"])]
     script, style = "\n".join(map(_asset, scripts)), _asset("page.css")
     page = string.Template(_asset("page.html")).substitute(
         script=script,

@@ -92,7 +92,7 @@ class Subject:
         return [row for rows in segments for row in rows.to_pylist()], store.generation != self.manifest["generation"]
 
     def tokens(self, records: Sequence[Row]) -> Tokens:
-        texts = pa.array([record["text"] for record in records], pa.large_string())
+        texts = pa.array([record["text"] or record["title"] for record in records], pa.large_string())
         table = pa.table({"text": texts, "language": pa.array([record["language"] for record in records], pa.string())})
         languages = self.manifest.get("languages", [self.manifest["language"]])
         return tokenize(texts, settle_languages(table, languages).to_pylist())
@@ -103,11 +103,13 @@ def titles_of(records: Sequence[Row]) -> dict[str, str]:
     lines = {record["id"]: record["text"].lstrip()[: _TITLE + 1].partition("\n")[0] for record in records}
     uses = Counter(lines.values())
     guesses = {
-        name: line
-        for name, line in lines.items()
-        if len(line) <= _TITLE and uses[line] < 3 and not _HEADING.match(line)
+        name: line for name, line in lines.items() if len(line) <= _TITLE and uses[line] < 3 and not is_heading(line)
     }
     return {record["id"]: shortened(record["title"] or guesses.get(record["id"], ""), 2 * _TITLE) for record in records}
+
+
+def is_heading(line: str) -> bool:
+    return bool(_HEADING.match(line))
 
 
 def shortened(text: str, size: int) -> str:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from keymatch.algorithms.review.marking import phrases_of, texts_in
 from keymatch.algorithms.text.wrapping import unwrapped
-from keymatch.reporting.subject import Row, Subject, shortened, titles_of
+from keymatch.reporting.subject import Row, Subject, is_heading, shortened, titles_of
 from keymatch.schemas.settings.report import TEXTS_SHOWN
 from keymatch.schemas.settings.subtopics import search_results
 
@@ -69,7 +69,7 @@ def summaries(subject: Subject) -> Row:
     items = [
         {
             "id": name,
-            "title": shortened(rows[0]["text"], _SNIPPET) if rows else "",
+            "title": _title_of(heads[name][0], rows),
             "language": heads[name][0]["language"],
             "summary": shortened(heads[name][0]["summary"], _TEXT_BYTES),
             "terms": [row["term"] for row in terms[name][:_TERMS]],
@@ -90,6 +90,12 @@ def summaries(subject: Subject) -> Row:
         ("in the summaries", subject.manifest["counts"]["selected_sentences"]),
     ]
     return {"view": "sentences", "selection": selection, "figures": figures, "items": items}
+
+
+def _title_of(head: Row, sentences: Sequence[Row]) -> str:
+    """Without a title of its own, a document goes by its first sentence, or by its summary if that is a heading."""
+    first = next((row["text"] for row in sentences[:1] if not is_heading(row["text"])), "")
+    return shortened(head.get("title") or first or head["summary"], _SNIPPET)
 
 
 def subtopics(subject: Subject) -> Row:

@@ -91,7 +91,15 @@ class PaperSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LinkSettings(Settings):
+class DecisionSettings(Settings):
+    """What a review has decided."""
+
+    pinned: str | None = option(None, "table of pairs that must be linked", metavar="FILE")
+    forbidden: str | None = option(None, "table of pairs that must not be linked", metavar="FILE")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkSettings(DecisionSettings):
     """How links are chosen among the candidates."""
 
     complete: bool = option(False, "every item of the smaller side is known to have a partner")
@@ -106,8 +114,6 @@ class LinkSettings(Settings):
     selection: str | None = option(
         None, "best total, or best edge first (default: optimal; under a preset, local)", choices=["optimal", "local"]
     )
-    pinned: str | None = option(None, "table of pairs that must be linked", metavar="FILE")
-    forbidden: str | None = option(None, "table of pairs that must not be linked", metavar="FILE")
 
     @property
     def cut_off(self) -> float:
@@ -117,5 +123,5 @@ class LinkSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AuditSettings(Settings):
+class AuditSettings(DecisionSettings):
     links: str | None = option(None, "table of the claimed pairs (default: equal ids)", metavar="FILE")

@@ -22,3 +22,8 @@ class ReportSettings(Settings):
     store: str | None = option(None, "ingest: where the store is now", metavar="PATH")
     allow_changed: bool = option(False, "show the texts as they are now, though they have changed since the run")
     no_texts: bool = option(False, "do not read the inputs; show only what the result's tables hold")
+
+
+def expected_wrong(links: float) -> str:
+    """`expected_wrong_matches`, as the command and the report put it."""
+    return f"about {links:,.0f}" if links >= 1 else "fewer than 1"

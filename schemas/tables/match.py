@@ -62,10 +62,15 @@ EDGES = pa.schema(
     ]
 )
 
+DECIDED = "pinned", "forbidden"
 DECISIONS = pa.schema([*PAIRS, column("decision", pa.string(), "`pinned` or `forbidden`, as the run was given it.")])
 
+CORRECTED_LINKS = pa.schema([*PAIRS, column("pinned", pa.bool_(), "Whether `--pinned` asked for the link.")])
+
 _REASON = column(
-    "reason", pa.string(), "Why the row is `unchecked`; or `reprint`, if the document only quotes the abstract."
+    "reason",
+    pa.string(),
+    "Why the row is `unchecked`; `reprint`, if the document only quotes the abstract; or `forbidden`.",
 )
 UNCHECKED = pa.schema([*PAIRS, _REASON])
 

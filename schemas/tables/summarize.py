@@ -25,6 +25,7 @@ SUMMARIES = pa.schema(
         column("sentences", pa.int32(), "How many they are."),
         column("words", pa.int32(), "Their words."),
         column("language", pa.string(), "The language that the document was read in."),
+        column("title", pa.string(), "The document's title, if the input gives one."),
     ]
 )
 

@@ -20,6 +20,7 @@ SCHEMAS = {
     "edges": match.EDGES,
     "decisions": match.DECISIONS,
     "audit": match.AUDIT,
+    "corrected_links": match.CORRECTED_LINKS,
     "changes": ingest.CHANGES,
     "concepts": corpus.CONCEPTS,
     "summaries": summarize.SUMMARIES,

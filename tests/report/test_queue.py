@@ -42,14 +42,14 @@ def test_the_queue_goes_by_the_chance_of_a_mistake_in_any_order_of_rows():
     expected = [("d2", "a2"), ("d7", "a7"), ("d3", "a3"), ("d4", "a4"), ("d1", "a1"), ("d1", "a8")]
     for limit in range(1, 8):
         shuffled = links.take(np.random.default_rng(limit).permutation(4))
-        assert ends(most_doubtful(shuffled, MISSES, limit)) == expected[:limit]
-    assert most_doubtful(links[:0], near_misses(UNMATCHED.empty_table()), 5) == []
+        assert ends(most_doubtful({"link": shuffled, "near miss": MISSES}, limit)) == expected[:limit]
+    assert most_doubtful({"link": links[:0], "near miss": near_misses(UNMATCHED.empty_table())}, 5) == []
 
 
 def test_a_rival_is_a_link_else_the_named_runner_up_else_the_likeliest_edge():
     links = pairs(MATCHES, ("d1", "a1", 0.6, 1), runner_up_abstract_id="a3")
     edges = pairs(EDGES, ("d1", "a8", 0, 9), ("d1", "a3", 0, 1), ("d5", "a1", 0.1, 9), ("d6", "a1", 0.3, 1))
-    link, alone, miss = with_rivals(most_doubtful(links, MISSES, 5), edges, links)
+    link, alone, miss = with_rivals(most_doubtful({"link": links, "near miss": MISSES}, 5), edges, links)
     assert ends(link) == [("d1", "a1"), ("d6", "a1"), ("d1", "a3")]
     assert ends(alone) == [("d7", "a7")]
     assert ends(miss) == [("d1", "a8"), ("d1", "a1")] and miss[1]["linked"]

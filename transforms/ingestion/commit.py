@@ -13,6 +13,7 @@ from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from keymatch.algorithms.ingestion.links import changes_between, check_losses
 from keymatch.algorithms.matching.translation.vectors import Vectors
@@ -24,6 +25,7 @@ from keymatch.algorithms.stages.frequencies import FrequencyShard
 from keymatch.algorithms.stages.results import Bulk, Output, Staged, of_kind
 from keymatch.schemas.tables.corpus import PAIRS, REJECTS
 from keymatch.schemas.tables.ingest import LINKS
+from keymatch.schemas.tables.match import DECIDED
 from keymatch.storage.cache import Cache
 from keymatch.storage.encoding import digest
 from keymatch.storage.publishing import VERSION, check_owner
@@ -74,8 +76,11 @@ class Commit(beam.PTransform):
 def _compare(results: Sequence[Staged], store: Store, settings: dict[str, Any], max_removed: float) -> Difference:
     (plan,), (index,), (matching,) = of_kind(results, Plan), of_kind(results, CorpusIndex), of_kind(results, Matching)
     matches, stored = matching.output.tables["matches"].get(), store.table("links", LINKS)
-    check_losses(stored, matches, plan.touched.get(), index.output.tables["decisions"].get(), max_removed)
+    decisions = index.output.tables["decisions"].get()
+    check_losses(stored, matches, plan.touched.get(), decisions, max_removed)
     links, tables = matches.select(LINKS.names).cast(LINKS), plan.tables.get()
+    for name in settings.keys() & DECIDED:
+        tables = tables | {name: decisions.filter(pc.field("decision") == name).select(PAIRS.names)}
     # A run that died after its commit has left its changes and its rejects to this one.
     reported = stored if store.is_reported else store.table("reported_links", LINKS)
     rejects = plan.rejects.get()

@@ -2,6 +2,7 @@
 
 const SIDES = ["document", "abstract"];
 const STORED_FORMAT = 1;
+const STATES = { pinned: "accepted", forbidden: "rejected" };
 const keyOf = (ends) => JSON.stringify(ends);
 
 // A pair is its `ends`, [document id, abstract id]. A decision is "pinned", "forbidden" or null.

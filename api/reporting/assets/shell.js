@@ -24,6 +24,9 @@ function h(tag, properties, ...children) {
 const button = (label, key, onclick, properties) =>
   h("button", { type: "button", onclick, ...properties }, label, key && h("kbd", null, key));
 
+// The second click of a double-click would land on a button of the next pair, unseen.
+const singleClick = (action) => (event) => { if (event.detail < 2) action(); };
+
 // A browser may refuse to store anything, or be full.
 const storage = {
   keys() {
@@ -68,30 +71,56 @@ function conceptButtons(concepts, scope, weights) {
   }));
 }
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+// Case, accents, and the typesetter's quotes and dashes make no difference to a search.
+const folded = (text) => text.replace(/[‘’‚ʼ´`]/g, "'").replace(/[“”„«»]/g, '"').replace(/\p{Pd}/gu, "-")
+  .normalize("NFKD").replace(/\p{M}/gu, "").replace(/\s+/g, " ").toLowerCase();
+const hasAll = (text, words) => words.every((word) => text.includes(word));
 
-// `view` gives an entry's row, its detail and the words to search; `passes` is a further filter.
+// Words in double quotes are one phrase.
+const searchWords = (query) => (folded(query).match(/"[^"]*"|[^ "]+/g) ?? [])
+  .map((word) => word.replace(/^["' ]+|["' ]+$/g, "")).filter(Boolean);
+
+// `view` gives an item's row, its detail and the words to search. It may also give the `names` that a search finds it
+// by first, a further filter `passes`, `furtherItems` that are not in the list, and `mark` to update a row.
 class Browser {
   constructor(view) {
     this.view = view;
-    this.entries = data.items.map((item, place) => {
-      const entry = { item, place };
-      entry.row = h("li", { id: `entry-${place}`, role: "option", onclick: () => this.choose(entry) }, view.row(item));
-      return entry;
-    });
+    this.byItem = new Map();
+    this.entries = data.items.map((item) => this.entryOf(item));
+    this.further = [];
     byId("list").append(...this.entries.map((entry) => entry.row));
-    byId("search").oninput = () => this.filter();
+    byId("search").oninput = () => this.filter(null);
   }
 
-  filter(preferred = this.current) {
-    const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
-    const has = (entry, word) => (entry.words ??= folded(this.view.words(entry.item).flat(Infinity).join("\n"))).includes(word);
-    for (const entry of this.entries) {
-      entry.row.hidden = !(this.view.passes?.(entry.item) ?? true) || !words.every((word) => has(entry, word));
+  entryOf(item) {
+    if (!this.byItem.has(item)) {
+      const entry = { item, place: this.byItem.size };
+      entry.row = h("li", { id: `entry-${entry.place}`, role: "option", onclick: () => this.choose(entry) }, this.view.row(item));
+      this.byItem.set(item, entry);
     }
-    this.visible = this.entries.filter((entry) => !entry.row.hidden);
-    byId("found").textContent = this.visible.length < this.entries.length ? `${number(this.visible.length)} found.` : "";
-    this.choose(this.visible.includes(preferred) ? preferred : this.visible[0]);
+    return this.byItem.get(item);
+  }
+
+  // With null, a new search chooses the entry.
+  filter(preferred = this.current) {
+    const words = searchWords(byId("search").value), textOf = (parts) => folded(parts.flat(Infinity).filter(Boolean).join(" "));
+    const further = new Set([...(this.view.furtherItems?.(words) ?? []).map((item) => this.entryOf(item)), preferred]);
+    this.further.forEach((entry) => entry.row.remove());
+    this.further = [...further].filter((entry) => entry?.place >= this.entries.length);
+    this.further.forEach((entry) => byId("list").append(entry.row));
+    const all = [...this.entries, ...this.further];
+    for (const entry of all) {
+      const fits = !words.length || hasAll((entry.words ??= textOf(this.view.words(entry.item))), words);
+      entry.row.hidden = !fits || !(this.view.passes?.(entry.item) ?? true);
+      this.view.mark?.(entry);
+    }
+    this.visible = all.filter((entry) => !entry.row.hidden);
+    byId("found").textContent = this.visible.length < all.length ? `${number(this.visible.length)} found.` : "";
+    const names = ({ item }) => (this.view.names?.(item) ?? []).filter(Boolean);
+    const named = () => this.visible.find((entry) => names(entry).map(folded).includes(words.join(" "))) ??
+      this.visible.find((entry) => hasAll(textOf(names(entry)), words));
+    const wanted = preferred ?? (words.length ? named() : this.current);
+    this.choose(this.visible.includes(wanted) ? wanted : this.visible[0]);
   }
 
   choose(entry) {
@@ -99,7 +128,7 @@ class Browser {
     this.current?.row.removeAttribute("aria-selected");
     this.current = entry;
     if (detail.contains(document.activeElement)) list.focus({ preventScroll: true });
-    const nothing = h("p.empty", null, this.entries.length ? "Nothing fits the search." : "There is nothing to show.");
+    const nothing = h("p.empty", null, byId("search").value || this.entries.length ? "Nothing fits the search." : "There is nothing to show.");
     detail.replaceChildren(entry ? this.view.detail(entry.item) : nothing);
     if (!entry) return;
     entry.row.setAttribute("aria-selected", "true");
