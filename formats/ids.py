@@ -16,8 +16,7 @@ from keymatch.formats.finding import File, printable
 from keymatch.formats.parts import SHEET, Part
 from keymatch.formats.records import POSITION, PROBLEM, as_strings
 from keymatch.formats.roles import filled, merged
-from keymatch.schemas.settings.reading import Collection
-from keymatch.schemas.tables.corpus import BY_PLACE, BY_RECORD
+from keymatch.schemas.settings.reading import BY_PLACE, BY_RECORD, Collection
 
 # By column, a key for each record's value; None once a record has none.
 Keys = dict[str, list[Array] | None]

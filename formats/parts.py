@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from keymatch.formats.finding import File, printable
 from keymatch.formats.records import POSITION, PROBLEM, SOURCE
-from keymatch.schemas.tables.corpus import BY_RECORD
+from keymatch.schemas.settings.reading import BY_RECORD
 
 HEADER_ROWS = 50
 # The column with a sheet's name, from the second sheet on.

@@ -14,8 +14,7 @@ from keymatch.formats.parts import Part
 from keymatch.formats.reading import read_table
 from keymatch.formats.records import PROBLEM, UnreadableError
 from keymatch.schemas.errors import InputError
-from keymatch.schemas.settings.reading import Collection
-from keymatch.schemas.tables.corpus import BY_RECORD
+from keymatch.schemas.settings.reading import BY_RECORD, Collection
 
 # Of more files than this, a sample says whether the others are worth opening.
 _FEW, _SAMPLE = 200, 20

@@ -10,7 +10,8 @@ from keymatch.algorithms.arrays import bytes_of
 from keymatch.algorithms.reading.formulas import from_tex
 
 _COMMANDS = (
-    "emph|text(?:bf|it|sc|tt|rm|sf|sl|superscript|subscript)?|underline|cite[a-z]{0,6}|url|href|footnote|(?:eq)?ref|mbox"
+    "emph|text(?:bf|it|sc|tt|rm|sf|sl|superscript|subscript)?|underline|cite[a-z]{0,6}|url|href|footnote"
+    "|(?:eq)?ref|mbox"
     "|math[a-z]{2,6}|frac|sqrt|begin|documentclass|usepackage|ensuremath"
 )
 # What no path, pattern or escaped quotation mark looks like.
@@ -28,7 +29,8 @@ _SCAFFOLD = re.compile(
 )
 # Two amounts of money are no formula.
 _FORMULA = re.compile(
-    r"(\\[dt]?frac\b(?: ?\{[^{}\n]{0,80}\}){0,2})|\$\$([^$\n]{1,1000})\$\$|(?<!\\)\$([^$\n]{1,1000})(?<!\\)\$(?!\d)|\\\(([^\n]{1,300}?)\\\)"
+    r"(\\[dt]?frac\b(?: ?\{[^{}\n]{0,80}\}){0,2})|\$\$([^$\n]{1,1000})\$\$"
+    r"|(?<!\\)\$([^$\n]{1,1000})(?<!\\)\$(?!\d)|\\\(([^\n]{1,300}?)\\\)"
 )
 _SCAN_BYTES = 1 << 18  # Fits the processor's cache.
 

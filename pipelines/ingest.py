@@ -52,7 +52,9 @@ def job(store: Store, deliveries: Mapping[str, Delivery], settings: Mapping[str,
     cache = Cache(store, tag_of(search.key_concepts, search.model, links.complete, links.many_abstracts, keep.keep))
     request = Request(store, deliveries, reading, own.rebuild_after, cache.obstacle())
     kept = json.loads(json.dumps({name: value for name, value in settings.items() if name not in NOT_KEPT}))
-    method = Method(search, _with_stored_decisions(links, store), abstract_bytes=_abstract_bytes(store, deliveries["abstract"]))
+    method = Method(
+        search, _with_stored_decisions(links, store), abstract_bytes=_abstract_bytes(store, deliveries["abstract"])
+    )
 
     def build(pipeline: beam.Pipeline, workspace: Workspace) -> list[beam.PCollection]:
         collections = [delivery.collection for delivery in deliveries.values() if delivery.collection]

@@ -39,3 +39,8 @@ def case_texts(path):
     """A case's table, as texts by id."""
     with (ROOT / "tests" / path).open(encoding="utf-8", newline="") as file:
         return {row["id"]: row.get("text") or row["abstract"] for row in csv.DictReader(file)}
+
+
+def without_sources(rows):
+    """What is left of a table's rows does not depend on the files that the records came in."""
+    return [{name: value for name, value in row.items() if not name.endswith("_source")} for row in rows]

@@ -63,6 +63,7 @@ def _are_fixed_pairs(words: Words, usage: Usage, roles: Array, places: Array, nu
     # After a compound, it joins two terms: "entity identification and document categorization".
     is_bare = tokens.breaks[places - 1] | (roles[places - 2] != HEAD)
     is_usual = 2 * np.bincount(numbers)[numbers] >= usage.counts[usage.entry_of[sides]].min(axis=0)
+    is_usual &= np.not_equal(*usage.entry_of[sides])
     is_fixed = is_usual & (np.bincount(numbers, is_bare)[numbers] > 1)
     # Common nouns with capitals make a name: "Food and Drug Administration".
     return is_fixed | (words.have_at(Trait.RAISED, sides).all(axis=0) & is_bare & ~tokens.breaks[places - 1])

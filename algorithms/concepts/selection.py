@@ -68,9 +68,11 @@ def _select(
         for ranked in range(ranked_offsets[row], ranked_offsets[row + 1]):
             phrase = ranked
             for other in range(ranked_offsets[row], ranked_offsets[row + 1]):
-                if counts[phrase] == 1 or alone[phrase] > (1 - _MOSTLY) * counts[phrase] or is_required[phrase]:
+                if counts[phrase] == 1 or is_required[phrase]:
                     break
-                if _is_part(text, phrases, phrase, other) and counts[other] >= _MOSTLY * counts[phrase]:
+                # A noun after "of" passes for a whole noun phrase, even if it never stands without its head.
+                share = 1 if alone[phrase] > (1 - _MOSTLY) * counts[phrase] else _MOSTLY
+                if counts[other] >= share * counts[phrase] and _is_part(text, phrases, phrase, other):
                     phrase = other
             spelling = _spelling(data, starts[firsts[phrase]], ends[firsts[phrase] + lengths[phrase] - 1])
             is_new, is_apt, relations = True, True, 0

@@ -101,8 +101,5 @@ def _ids_of(codes: Array, id_indexes: IdIndexes) -> pa.Table:
 
 def _decisions(named: Mapping[str, pa.Table]) -> pa.Table:
     """Kept with the result, so that the next review starts from them."""
-    tables = [
-        pa.table([*named[name].columns, pa.repeat(name, len(named[name]))], schema=DECISIONS)
-        for name in DECIDED
-    ]
+    tables = [pa.table([*named[name].columns, pa.repeat(name, len(named[name]))], schema=DECISIONS) for name in DECIDED]
     return pa.concat_tables(tables).drop_null().sort_by([(name, "ascending") for name in DECISIONS.names])

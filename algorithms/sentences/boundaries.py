@@ -16,8 +16,8 @@ _OPENING_MARK = re.compile(rf"""[{_BULLETS}](?= )|[(\[„「『（]|(?<![\w.!?,]
 # It panics on one of these between a capital and a full stop.
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _COVERED_END = re.compile(r"\.(?:(?<=[^\W\d]{4}\.)|(?<=\)\.))(\d[\d,–-]*|\))(?= +[A-Z])")
-# Full stops within a citation: "et al. [3]", "Ref. [5]", "Phys. Rev. Lett. 12, 345". Each pattern starts at a full stop,
-# which makes the search quick.
+# Full stops within a citation: "et al. [3]", "Ref. [5]", "Phys. Rev. Lett. 12, 345". Each pattern starts at a full
+# stop, which makes the search quick.
 _ABBREVIATED = (
     "et al",
     "et coll",
@@ -36,7 +36,8 @@ _ABBREVIATED = (
 )
 _CITING = re.compile(
     r"\.(?:(?:" + "|".join(f"(?<={word}\\.)" for word in _ABBREVIATED) + r")(?= *[\[(\d]| p)"
-    r"|(?<= op\.)(?= cit)|(?<=[A-Za-z]\.)(?=(?: [A-Z][a-z]{0,7}\.){0,4} (?:[A-Z] )?\d+(?:[,:] ?\d+[\d–-]* ?| )\((?:19|20)\d\d\)))"
+    r"|(?<= op\.)(?= cit)|(?<=[A-Za-z]\.)(?=(?: [A-Z][a-z]{0,7}\.){0,4} (?:[A-Z] )?\d+(?:[,:] ?\d+[\d–-]* ?"
+    r"| )\((?:19|20)\d\d\)))"
 )
 # A citation after the full stop belongs to the sentence before.
 _TRAILING_CITATION = re.compile(r"\.( ?\([A-Z][^()]{1,80} (?:19|20)\d\d[a-z]?\))(?= +[A-Z]| *$)")

@@ -1,7 +1,7 @@
 """Texts as they have been read: the input of every job."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa

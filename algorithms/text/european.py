@@ -61,7 +61,11 @@ _BEFORE_NOUNS: list[Rule] = [
     ("determiner preposition adjective participle", "participle", f"{_NOUNS} adjective", Tag.ADJECTIVE)
 ]
 _RULES: dict[str, list[Rule]] = {
-    "German": [*_BEFORE_NOUNS, ("determiner preposition adjective", "participle", "name", Tag.ADJECTIVE)],
+    "German": [
+        *_BEFORE_NOUNS,
+        ("determiner preposition adjective", "participle", "name", Tag.ADJECTIVE),
+        ("determiner", "verb", "edge determiner", Tag.NOUN),  # in a text without capitals: die flut
+    ],
     "Dutch": [*_BEFORE_NOUNS, ("determiner", "verb infinitive", "*", Tag.NOUN)],
     "Nordic": [*_BEFORE_NOUNS, ("determiner adjective", "verb infinitive", f"{_CLOSERS} preposition", Tag.NOUN)],
     "Slavic": [*_BEFORE_NOUNS, ("preposition", "verb", "*", Tag.NOUN), ("preposition", "adjective", "verb", Tag.NOUN)],

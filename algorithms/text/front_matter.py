@@ -9,13 +9,15 @@ _ADDRESS = re.compile(r"\S*@\S+|(?:https?://|www\.)\S+")
 # For RE2 as well.
 ORGANIZATION = (
     r"\b(?:Univ(?:ersit[yéäàaeiy]|ersida|\.)|Institu[t]|Istituto|D[eé]part[ae]?ment|Dept\b|Dipartimento|Laborat(?:o|ó)"
-    r"|Fa[ck]ult|School of|College|Hospital|Hôpital|Klinik|Cent(?:er|re|ro) (?:for|of|de)|Division of|Academy of|Hochschule"
+    r"|Fa[ck]ult|School of|College|Hospital|Hôpital|Klinik|Cent(?:er|re|ro) (?:for|of|de)|Division of"
+    r"|Academy of|Hochschule"
     r"|Research (?:Cent|Group|Unit|Lab)|CNRS|[Cc]edex)|[Уу]ниверситет|[Ии]нститут|大学|大學|研究所|대학교"
 )
 _ORGANIZATION = re.compile(ORGANIZATION)
 _VENUE = re.compile(
     r"^\W*(?:(?:In )?Proceedings of|Actes d|Journal of|Preprint|Published|Submitted|Accepted|Received|Available online"
-    r"|Contents lists|[Jj]ournal homepage|(?:Research|Original|Review) (?:Article|Paper|Research)\W*$|!?c (?:\d{4}|[A-Z]{2}))"
+    r"|Contents lists|[Jj]ournal homepage|(?:Research|Original|Review) (?:Article|Paper|Research)\W*$"
+    r"|!?c (?:\d{4}|[A-Z]{2}))"
     r"|Open Access\W*$|©|\bc (?:19|20)\d\d [A-Z]|\b(?:pages|pp\.|[Vv]ol(?:\.|ume)) ?\d|\b(?:DOI|doi|ISSN|ISBN|arXiv)\b"
     r"|\((?:19|20)\d\d\),? \d|\b(?:19|20)\d\d, .*\d\d? ?[-–] ?\d"
 )

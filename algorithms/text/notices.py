@@ -15,29 +15,35 @@ _COPYRIGHT = (
     rf"|(?:\w+ )?(?:Copyright|COPYRIGHT) ?(?::|{_SIGN}|,? ?{_YEAR}(?:[ ,.-]+[A-Z0-9b]|\W*$)|by [A-Z]|[Tt]he Author))"
 )
 _RESERVED = (
-    r"[Aa]ll [Rr]ights [Rr]eserved\W*$|[Tt]ous droits réservés|Alle Rechte vorbehalten|[Tt]odos l?os d(?:erech|ireit)os "
+    r"[Aa]ll [Rr]ights [Rr]eserved\W*$|[Tt]ous droits réservés|Alle Rechte vorbehalten|[Tt]odos l?os d(?:erech"
+    r"|ireit)os "
     r"reservados|[Tt]utti i diritti riservati|Alle rechten voorbehouden|[Вв]се права защищены|版权所有|無断転載"
 )
 _LICENCE = (
     rf"^(?:Open [Aa]ccess )?(?:This|The) {_WORK} (?:is|has been|was) (?:an [Oo]pen.[Aa]ccess|protected by copyright"
     r"|(?:licen[sc]ed|distributed|published|made available) under|a U\.? ?S)|^This is an [Oo]pen.[Aa]ccess"
-    r"|permits (?:unrestricted|any non.?commercial|use,) |^Permission to make digital|^Personal use (?:of this material )?is"
+    r"|permits (?:unrestricted|any non.?commercial|use,) |^Permission to make digital"
+    r"|^Personal use (?:of this material )?is"
     r"|^To view a copy of this licen|^The images or other third party material|^(?:Licensee|Published by) [A-Z]"
     r"|^Publi(?:é par|cado por) [A-Z]|^The copyright holder for this|^For (?:[Pp]ermissions|commercial re-use)"
     r"|^Cet article est (?:publié|diffusé|distribué).* (?:licence|Open Access)|^Dieses Werk (?:ist|steht) unter"
     r"|^Est[ea] (?:es un artículo|é um artigo|obra está).* licen[cç]|^Publisher.{1,3}s [Nn]ote"
     r"|remains neutral with regard to jurisdictional|Psyc(?:INFO|Info) Database Record|(?:ABSTRACT|[Aa]bstract) "
     r"(?:TRUNCATED|truncated|FROM (?:AUTHOR|PUBLISHER))|^The online version (?:of this article|contains)"
-    r"|^(?:\W{0,3}|\d )(?:Corresponding [Aa]uthors?|Correspondence(?::| to| should)|Equal contribution|E-?mail(?: address)?:)"
+    r"|^(?:\W{0,3}|\d )(?:Corresponding [Aa]uthors?|Correspondence(?::| to| should)|Equal contribution"
+    r"|E-?mail(?: address)?:)"
     rf"|^(?:Manuscript r|R)eceived:? (?:\d\d? \w+|\w+\.? \d\d?,?) {_YEAR}|^Full list of author information"
     r"|^The authors? (?:is|are) with the|^(?:DOI|doi|ISSN|ISBN|arXiv):? ?\d\S+\s*$"
 )
 COVER = (
     r"^(?:To cite this|How to cite|Cite this (?:article|paper) as|(?:Recommended|Suggested) [Cc]itation|Pour citer ce"
-    r"|Citation for (?:the )?published|Please cite (?:this|the published)|HAL Id|Terms (?:of|and [Cc]onditions of) [Uu]se"
+    r"|Citation for (?:the )?published|Please cite (?:this|the published)|HAL Id|Terms (?:of"
+    r"|and [Cc]onditions of) [Uu]se"
     r"|General rights|Take.?down policy|Nutzungsbedingungen|Follow this and additional works|See discussions, stats"
-    r"|Downloaded (?:from|by|on)|This is (?:a repository copy|(?:an|the) (?:author|[Aa]ccepted|peer.reviewed|pre-?print))"
-    rf"|This (?:{_WORK}|\w+) (?:was )?(?:downloaded (?:by|from)|is brought to you)|Your use of (?:the|this) \w+ archive)"
+    r"|Downloaded (?:from|by|on)|This is (?:a repository copy|(?:an|the) (?:author|[Aa]ccepted|peer.reviewed"
+    r"|pre-?print))"
+    rf"|This (?:{_WORK}|\w+) (?:was )?(?:downloaded (?:by|from)|is brought to you)|Your use of (?:the"
+    rf"|this) \w+ archive)"
     r"|is a multi.disciplinary open access archive|archive ouverte pluridisciplinaire|is a not-for-profit service"
     r"|(?:may|can) (?:download|print|be (?:used|downloaded)).*(?:private study|personal use)"
 )
@@ -56,7 +62,8 @@ _LABEL_WORD = (
     "|исследования|материалы?|методы|результаты|выводы|заключение|摘要|目的|方法|结果|结论|結果|結論|背景"
     "|목적|방법|결과|결론"
 )
-LABEL = rf"^(?i:(?:{_LABEL_WORD})(?:(?:,? (?:and|et|und|y|e|и|&) |, | ?/ ?| )(?:{_LABEL_WORD}))*)[ \x{{A0}}\x{{202F}}]?[:：]\s*$"
+_AND = "(?:,? (?:and|et|und|y|e|и|&) |, | ?/ ?| )"
+LABEL = rf"^(?i:(?:{_LABEL_WORD})(?:{_AND}(?:{_LABEL_WORD}))*)[ \x{{A0}}\x{{202F}}]?[:：]\s*$"
 _HEADS = "Abstract|Summary|Background|Introduction|Purpose|Objectives?|Aims?|Methods?|Results|Conclusions?|Résumé"
 # Where a database has lost the colon. The first group is the label.
 BARE_LABEL = (
@@ -67,7 +74,8 @@ BARE_LABEL = (
 TELLING_LABEL = r"^.{0,16}\d\W*$|^(?i:key.?words?|index terms|mots.cl[ée]f?s|schlüsselwörter|pala[bv]ras.c[lh]ave)\W*$"
 
 _LEGAL_WORD = re.compile(
-    r"(?i)\b(copyright|rights|licen[sc]|permi[st]|publish|publication|reproduc|re-?use|distribut|creative commons|cit(?:ed|e|at)"
+    r"(?i)\b(copyright|rights|licen[sc]|permi[st]|publish|publication|reproduc|re-?use|distribut"
+    r"|creative commons|cit(?:ed|e|at)"
     r"|download|deposit|dépôt|repositor|archiv|terms|version|on behalf|public domain|documents? may|print|https?:"
     r"|copy|copies|authors?\b|contact|infring|breach|commercial|reserved|abstract|users|droits|submitted)"
 )

@@ -17,7 +17,8 @@ SECOND_LANGUAGES = tuple("en fr de es pt it nl ru pl tr sv da no fi cs ro hu ca 
 _OWN = 1 << len(SECOND_LANGUAGES)
 # A first look adds these weights up over a text's first and last words, and so passes over most texts.
 _HEAD_WORDS, _TAIL_WORDS = 1000, 400
-_FOREIGN_WEIGHT, _OWN_WEIGHT, _OTHER_WEIGHT, _SUSPICIOUS = 5, -6, -1, 21
+_FOREIGN_WEIGHT, _OWN_WEIGHT, _OTHER_WEIGHT = 5, -6, -1
+_SUSPICIOUS, _SUSPICIOUS_IF_SHORT = 21, 13
 # A sentence gains one for each stop word of the second language alone, and loses this much for any word.
 _PER_WORD, _LEAST_GAIN, _FEWEST_DISTINCT = 0.1, 3.0, 4
 _WHOLE_TEXT = 0.9  # Then it is the text's language that is wrong, and that may be the user's wish.
@@ -68,7 +69,8 @@ def _find_runs(
         first, stop = offsets[text], offsets[text + 1]
         head = min(first + _HEAD_WORDS, stop)
         tail = max(head, stop - _TAIL_WORDS)
-        if max(_suspicion(words[first:head], weights), _suspicion(words[tail:stop], weights)) < _SUSPICIOUS:
+        suspicion = max(_suspicion(words[first:head], weights), _suspicion(words[tail:stop], weights))
+        if suspicion < (_SUSPICIOUS_IF_SHORT if stop - first < _TAIL_WORDS else _SUSPICIOUS):
             continue
         language = _likeliest(data, tokens, first, stop, listed, scratch[0])
         start, end, sentence, total, best = first, first, first, 0.0, 0.0

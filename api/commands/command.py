@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from keymatch.schemas.settings.options import Group, Settings, flag, is_path, is_repeated, kind_of, settings_of
-from keymatch.schemas.settings.reading import SIDES
+from keymatch.schemas.settings.reading import BY_PLACE, BY_RECORD, SIDES
 from keymatch.schemas.settings.running import Run
-from keymatch.schemas.tables.corpus import BY_PLACE, BY_RECORD
 
 _HEADINGS = {
     "KeepSettings": "the result",

@@ -110,7 +110,8 @@ def audit(call: "Call") -> Tables:
 def ingest(call: "Call") -> Tables:
     """Adds new and changed records to a store, and returns the table `matches` of the whole store.
 
-    The inputs are those of `match`, but records in memory need ids. `tables_of(result)["changes"]` has the news.
+    The inputs are those of `match`, and a record without an id goes by a digest of itself.
+    `tables_of(result)["changes"]` has the news.
     """
     return call.run("ingest", *call.delivery())
 

@@ -49,7 +49,9 @@ class Directory:
             if record["id"] in shown:
                 details[record["id"]] = {name: record.get(name) for name in FIELDS[1:]}
         for row in rows.filter(pc.field("id").isin(pa.array(shown, pa.string()))).to_pylist():
-            kept = {name[1:]: value for name, value in row.items() if name[0] == "@" and name not in ("@title", "@source")}
+            kept = {
+                name[1:]: value for name, value in row.items() if name[0] == "@" and name not in ("@title", "@source")
+            }
             details[row["id"]] = details.get(row["id"], {}) | kept
         given = rows["@title"].to_pylist() if "@title" in rows.column_names else [None] * len(rows)
         confidences = pc.round(rows["confidence"].cast(pa.float64()), 4)

@@ -25,8 +25,16 @@ def review(subject: Subject) -> Row:
     pairs = {"link": matches, "near miss": near_misses(unmatched)}
     if is_audit:
         claims = subject.table("audit").filter(pc.field("verdict") != "unchecked")
-        pairs = {"link": claims, "near miss": without(pairs["near miss"], claims), "unclaimed": without(matches, claims)}
-    names = {"link": "claimed pairs" if is_audit else "links", "near miss": "near misses", "unclaimed": "unclaimed links"}
+        pairs = {
+            "link": claims,
+            "near miss": without(pairs["near miss"], claims),
+            "unclaimed": without(matches, claims),
+        }
+    names = {
+        "link": "claimed pairs" if is_audit else "links",
+        "near miss": "near misses",
+        "unclaimed": "unclaimed links",
+    }
 
     directory, only = Directory(matches, unmatched, subject.settings.only), subject.settings.only
     subject.check_only(directory.ids(), "document or abstract")
@@ -41,7 +49,9 @@ def review(subject: Subject) -> Row:
     add_comparisons(subject, shown, *records.values())
 
     whole = ", ".join(f"{names[kind]}: {len(table):,}" for kind, table in pairs.items())
-    part = "all pairs" if len(queue) == sum(map(len, pairs.values())) else f"the {len(queue):,} most doubtful of the pairs"
+    part = (
+        "all pairs" if len(queue) == sum(map(len, pairs.values())) else f"the {len(queue):,} most doubtful of the pairs"
+    )
     many_abstracts = len(pc.unique(matches["document_id"])) < len(matches)
     return {
         "view": "review",

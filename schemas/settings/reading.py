@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from keymatch.schemas.errors import UsageError
 from keymatch.schemas.settings.options import Settings, flag, option
 
+# Where a table's ids come from, if not from one column.
+BY_PLACE, BY_RECORD = "(place)", "(record)"
 SIDES = ("document", "abstract", "query")
 REJECTED_SHARE, REJECTED_RECORDS = 0.1, 3
 

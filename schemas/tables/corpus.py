@@ -60,6 +60,3 @@ PAIRS = pa.schema(
         column("abstract_id", pa.string(), "The abstract."),
     ]
 )
-
-# Where a table's ids come from, if not from one column.
-BY_PLACE, BY_RECORD = "(place)", "(record)"

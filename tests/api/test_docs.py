@@ -83,7 +83,9 @@ def test_tables_page_has_every_column_as_declared():
     sections = (ROOT / "docs" / "tables.md").read_text(encoding="utf-8").split("\n## ")[1:]
     documented = {text.split()[0]: re.findall(r"^\| `(.*?)` \| `(.*?)` \| (.*) \|$", text, re.M) for text in sections}
     assert documented == {
-        name: [(field.name, str(field.type).replace("item: ", ""), field.metadata[b"meaning"].decode()) for field in schema]
+        name: [
+            (field.name, str(field.type).replace("item: ", ""), field.metadata[b"meaning"].decode()) for field in schema
+        ]
         for name, schema in SCHEMAS.items()
     }
     for job in (concepts_job, match_job, subtopics_job, summarize_job):

@@ -9,8 +9,8 @@ import pytest
 from keymatch.algorithms.concepts.candidates import find_candidates
 from keymatch.algorithms.concepts.extraction import extract_concepts, shortlist_candidates
 from keymatch.algorithms.concepts.lists import WordLists, find_entries
-from keymatch.algorithms.concepts.roles import Words
 from keymatch.algorithms.concepts.weights import MODEL
+from keymatch.algorithms.concepts.words import Words
 from keymatch.algorithms.text.frequencies import Frequencies
 from keymatch.algorithms.text.terms import stems_of
 from keymatch.schemas.errors import InputError, UsageError
@@ -32,7 +32,7 @@ def concepts(text, **options):
 
 def counts_of(text):
     tokens = tokens_of(text)
-    found = shortlist_candidates(tokens, ConceptSettings(), None)
+    _, found = shortlist_candidates(tokens, ConceptSettings())
     written = tokens.written(found.first_tokens, found.first_tokens + found.lengths - 1).to_pylist()
     return dict(zip(written, found.counts.tolist(), strict=True))
 
@@ -48,7 +48,7 @@ def test_one_text_with_no_corpus_gets_its_subject():
         ("en", "R&D budgets", "R&D budgets"),
         ("fr", "l’école, d'école", "école"),
         ("fr", "La chaîne de montage est vieille. Il a vu la chaîne de montage.", "chaîne de montage"),
-        ("de", "Die erneuerbaren Energien sind da. Wir sind für erneuerbare Energien.", "erneuerbaren Energien"),
+        ("de", "Die erneuerbaren Energien sind da. Wir sind für erneuerbare Energien.", "erneuerbare Energien"),
         ("zh", "图书馆开放，图书馆关闭", "图书馆"),
         ("zh", "机器学习是一种方法。我们喜欢机器学习。", "机器学习"),
         ("ja", "機械学習は便利です。機械学習を使います。", "機械学習"),

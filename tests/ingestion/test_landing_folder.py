@@ -148,5 +148,6 @@ def test_the_function_takes_paths_and_records_in_memory(landing):
     tables = keymatch.tables_of(matches)
     assert (tables["changes"]["document_id"].to_pylist(), tables.run["pass"]) == (["d50"], "incremental")
     assert len(keymatch.ingest(landing.store, delete="document=d50")) == 30
-    with pytest.raises(InputError, match=r"<documents>: it has no column 'id'"):
-        keymatch.ingest(landing.store, ["A text without an id would replace the last run's first."])
+    for text in ("A text without an id goes by a digest.", "So the next one does not replace it."):
+        counts = keymatch.tables_of(keymatch.ingest(landing.store, [text])).run["counts"]
+        assert (counts["documents_added"], counts["documents_replaced"]) == (1, 0)

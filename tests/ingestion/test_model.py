@@ -14,6 +14,7 @@ from keymatch.schemas.errors import BusyError
 from keymatch.storage import durable, files
 from keymatch.storage.store import Store
 from landing import Landing, abstract, before_each_write, document, state_of
+from support import without_sources
 
 SIDES = {"documents": document, "abstracts": abstract}
 
@@ -116,4 +117,4 @@ def test_changes_replay_to_the_matches_and_a_full_pass_is_match(tmp_path, seed):
         shutil.rmtree(copy, ignore_errors=True)
         full = keymatch.ingest(shutil.copytree(history.landing.store, copy), rebuild_after=0)
         sides = ({name: text for name, text in sorted(history.texts.items()) if name[0] == side[0]} for side in SIDES)
-        assert full.to_pylist() == keymatch.match(*sides, language="en").to_pylist()
+        assert without_sources(full.to_pylist()) == without_sources(keymatch.match(*sides, language="en").to_pylist())

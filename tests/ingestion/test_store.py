@@ -133,7 +133,7 @@ def test_exit_codes(landing, capsys):
 
     manifest = Path(landing.store, "manifests", "00000001.json")
     text = manifest.read_text()
-    manifest.write_text(text.replace('"format": 1', '"format": 2'))
+    manifest.write_text(text.replace('"format": 2', '"format": 3'))
     fails(5, "newer format")
     manifest.write_text(text[:100])
     fails(5, "is damaged")

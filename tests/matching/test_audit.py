@@ -7,7 +7,7 @@ from synthetic import edited, make_subject
 import keymatch
 from keymatch.algorithms.matching.identifiers import find_ids
 from keymatch.cli import main
-from support import ROOT, records, rows_of, write_jsonl
+from support import ROOT, records, rows_of, without_sources, write_jsonl
 
 pytestmark = pytest.mark.filterwarnings("ignore::keymatch.RejectsWarning")
 
@@ -108,7 +108,7 @@ def test_every_id_and_every_empty_summary_has_a_row(tmp_path, capsys):
     }
     summary = capsys.readouterr().out
     assert "68 confirmed, 0 doubtful, 0 wrong, 34 unchecked" in summary and "31 with an empty abstract" in summary
-    assert audit(documents, abstracts) == rows
+    assert without_sources(audit(documents, abstracts)) == without_sources(rows)
     assert main(["report", str(tmp_path / "out")]) == 0
 
 

@@ -72,7 +72,7 @@ def test_short_and_long_abstracts_on_one_subject_have_their_own_shares():
 
 
 def test_weights_are_bound_to_features_by_name():
-    network, random = fitted_model().first, np.random.default_rng(0)
+    network, random = fitted_model("fitted.json").first, np.random.default_rng(0)
     columns = {
         name: random.uniform(low, high, 20)
         for name, low, high in zip(network.names, network.lows, network.highs, strict=True)

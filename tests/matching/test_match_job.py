@@ -8,7 +8,7 @@ from synthetic import make_pairs
 
 from keymatch.cli import main
 from keymatch.schemas.tables.match import EDGES, MATCHES, UNMATCHED
-from support import EXAMPLES, rows_of, write_jsonl
+from support import EXAMPLES, rows_of, without_sources, write_jsonl
 
 
 def read_example(name):
@@ -88,7 +88,7 @@ def test_order_sharding_and_workers_change_nothing(tmp_path):
                 pq.write_table(pa.Table.from_pylist(shuffled[part::files]), tmp_path / name / side / f"{part}.parquet")
         output = tmp_path / name / "out"
         assert main(["match", *(str(tmp_path / name / side) for side in sides), "-o", str(output), *options]) == 0
-        found = {table: rows_of(output, table) for table in ("matches", "unmatched", "edges")}
+        found = {table: without_sources(rows_of(output, table)) for table in ("matches", "unmatched", "edges")}
         return found | {
             table: sorted(rows_of(output, table), key=repr) for table in ("concepts", "document_frequencies")
         }
@@ -110,8 +110,8 @@ def test_collections_with_nothing_in_common(run):
     }
     assert len(unmatched(output)) == 13
     for table, schema in (("matches", MATCHES), ("edges", EDGES)):
-        assert pq.read_table(output / table).equals(schema.empty_table())
-    assert pq.read_table(output / "unmatched").schema.names == UNMATCHED.names
+        assert pq.read_table(output / table).select(schema.names).equals(schema.empty_table())
+    assert pq.read_table(output / "unmatched").schema.names[: len(UNMATCHED)] == UNMATCHED.names
 
 
 def test_one_abstract_finds_its_document_among_many(run):

@@ -46,7 +46,8 @@ def keys_of(labels):
 def prepare(documents, abstracts):
     content, abstract_content = (ContentTokens.of(tokens_of(*texts))[0] for texts in (documents, abstracts))
     in_documents = Frequencies(content.stem_frequencies(False), len(documents), len(content.words))
-    in_abstracts = Frequencies(abstract_content.bags.frequencies(), len(abstracts), 0)
+    keys, counts = np.unique(abstract_content.bags.keys, return_counts=True)
+    in_abstracts = Frequencies(pa.table({"key": keys, "documents": counts.astype(np.int32)}), len(abstracts), 0)
     return (
         content,
         content.bags,

@@ -7,7 +7,7 @@ import pytest
 
 from keymatch.formats.survey import Taken
 from keymatch.schemas.errors import InputError
-from keymatch.schemas.tables.corpus import BY_PLACE
+from keymatch.schemas.settings.reading import BY_PLACE
 
 
 @pytest.mark.parametrize(

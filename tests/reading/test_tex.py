@@ -29,7 +29,7 @@ def test_commands_and_packages_are_no_concepts_and_offsets_slice_the_text_as_rea
         (r"G{\"o}del met Poincar\'e in Besan\c{c}on.", "Gödel met Poincaré in Besançon."),
         (r"A {\em fast} \textsc{sat} solver \citep[p. 3]{li}, 5% & 9\% better.", "A fast sat solver, 5% & 9% better."),
         (r"If $\alpha \leq \frac{1}{2}$, it costs $5 or $9.", "If α ≤ 1/2, it costs $5 or $9."),
-        ("\\begin{abstract}\n\\noindent Tides\n  rise.\\end{abstract}", "\nTides\n  rise."),
+        ("\\begin{abstract}\n\\noindent Tides\n  rise.\\end{abstract}", "\nTides\nrise."),
     ],
 )
 def test_tex_becomes_what_it_prints(text, expected):

@@ -16,7 +16,9 @@ def compared(document, abstract=ABSTRACT, concepts=(), language="en"):
     documents, abstracts = tokens_of("First.", document, language=language), tokens_of(abstract, language=language)
     (phrases,) = phrases_of([concepts], [language])
     background = Frequencies.of(stems_of(abstracts))
-    return compare(texts_in(documents)[1], split_sentences(documents), texts_in(abstracts)[0], (phrases, phrases), background)
+    return compare(
+        texts_in(documents)[1], split_sentences(documents), texts_in(abstracts)[0], (phrases, phrases), background
+    )
 
 
 def joined(pieces):

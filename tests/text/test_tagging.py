@@ -29,7 +29,7 @@ def tagged(tokens):
         ("ja", "IL-6とR&Dの研究者", "IL-6/NOU と/ADP R&D/NOU の/ADP 研究者/NOU"),
         ("zh", "图书馆开放，图书馆关闭", "图书馆/NOU 开放/VER 图书馆/NOU 关闭/VER"),
         ("zh", "R&D的新研究 3.5", "R&D/NOU 的/ADP 新/ADJ 研究/NOU 3.5/NUM"),
-        ("fr", "Les 3 marées montent", "Les/OTH 3/NUM marées/NOU montent/NOU"),
+        ("fr", "Les 3 marées montent", "Les/DET 3/NUM marées/NOU montent/VER"),
     ],
 )
 def test_words_and_their_tags(language, text, expected):
