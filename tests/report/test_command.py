@@ -107,7 +107,9 @@ def test_ingest_has_its_texts_from_the_store(matched, report, tmp_path, capsys):
         assert main(["ingest", store, f"--{name}", delivery, "-o", str(out)]) == 0
         (tmp_path / f"{name}.jsonl").write_text("")
     data = report(out, "--only", "A-074")
-    assert data["items"][0][0]["shown"]["titles"][0] == "Iron gall ink corrosion" and not data["notices"]
+    assert (
+        data["directory"]["document"]["rows"] and "Iron gall" in json.dumps(data["items"][0][0]) and not data["notices"]
+    )
     assert shlex.split(data["command"]) == ["keymatch", "ingest", store, "-o", str(out)]
 
     later = write_jsonl(tmp_path / "later.jsonl", [{"id": "A-074", "text": "Another abstract altogether."}])

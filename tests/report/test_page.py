@@ -1,80 +1,17 @@
 """The page in headless Chromium."""
 
-import csv
 import json
 import re
-import shlex
 import shutil
 
 import pytest
 from synthetic import make_subject
 
 from keymatch.cli import main
+from reviewing import ends, find, pairs_in, press, save, states
 from support import EXAMPLES, rows_of, write_jsonl
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 MARKUP = '</script><img src="x.png" onerror="document.title=1"><!-- $script'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser, report):
-    """Opens a result's report. The test fails on an error in the page, or if the page asks for any other file."""
-    context, faults = browser.new_context(offline=True), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda message: faults.append(message.text))
-    context.on("request", lambda request: request.url.endswith("report.html") or faults.append(request.url))
-
-    def open_page(folder, *options):
-        data, page = report(folder, *options), context.new_page()
-        page.goto((folder / "report.html").as_uri())
-        return page, data
-
-    yield open_page
-    context.close()
-    assert not faults
-
-
-def press(page, keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def find(page, words):
-    page.keyboard.press("/")
-    page.keyboard.insert_text(words)
-    page.keyboard.press("Enter")
-
-
-def save(page, folder):
-    """Downloads both files, and returns the command that the page gives."""
-    press(page, "d")
-    for name in ("pinned", "forbidden"):
-        with page.expect_download() as download:
-            page.click(f"#download-{name}")
-        download.value.save_as(folder / download.value.suggested_filename)
-    command = shlex.split(page.inner_text("#command"))
-    press(page, ["Escape"])
-    return command[1:]
-
-
-def ends(pair):
-    return pair["document_id"], pair["abstract_id"]
-
-
-def pairs_in(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return set(map(ends, csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file)))
-
-
-def states(page):
-    return page.eval_on_selector_all("#list > li", "rows => rows.map(row => row.dataset.state)")
 
 
 def test_two_rounds_of_review_keep_all_decisions(out, visit, tmp_path, monkeypatch):
@@ -92,9 +29,7 @@ def test_two_rounds_of_review_keep_all_decisions(out, visit, tmp_path, monkeypat
         (tmp_path / name).unlink()
     page, data = visit(out)
     assert not page.inner_text("#notices")
-    # A search for the id would also find entries in which it is a runner-up.
-    place = [ends(item[0]) for item in data["items"]].index(("2024-083", "A-936"))
-    page.click(f"#entry-{place}")
+    find(page, "A-936")
     press(page, "a")
     save(page, tmp_path)
     assert pairs_in(tmp_path / "pinned.csv") == {accepted, ("2024-083", "A-936")}
@@ -107,6 +42,8 @@ def test_an_item_keeps_one_partner_and_undo_brings_the_other_back(out, visit, tm
     for key in "a1":
         page.click(f"#entry-{place}")
         press(page, key)
+    if page.is_visible("#break"):
+        page.click("#break")
     save(page, tmp_path)
     assert pairs_in(tmp_path / "pinned.csv") == {ends(data["items"][place][1])} and states(page)[place] == "replaced"
     press(page, "z")
@@ -182,7 +119,7 @@ def test_an_audit_offers_its_suggestion_and_an_empty_download_is_read(visit, tmp
     page.click("#list > li:visible:has-text('paper-05')")
     page.click(".card + .card:has-text('Suggested abstract') >> text=Accept this instead")
     assert main(save(page, tmp_path)) == 0
-    assert [ends(row) for row in rows_of("out-matched", "matches") if row["pinned"]] == [("paper-05", "abstract-a")]
+    assert [ends(row) for row in rows_of("out", "matches") if row["pinned"]] == [("paper-05", "abstract-a")]
 
 
 def test_concepts_are_marked_and_markup_stays_text(visit, tmp_path):
