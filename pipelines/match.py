@@ -1,5 +1,6 @@
 """`match` and `audit` as a Beam graph."""
 
+import dataclasses
 import math
 
 import apache_beam as beam
@@ -73,5 +74,7 @@ def job(
 
     inputs, settings = {"documents": documents, "abstracts": abstracts}, [reading, search, paper, links, kept]
     if audit:
-        return Job("audit", inputs, [*settings, audit], ("audit", "corrected_links", *TABLES), build)
+        # The report's command names the claims again, and is run in another folder.
+        located = dataclasses.replace(audit, links=audit.links and files.absolute(audit.links))
+        return Job("audit", inputs, [*settings, located], ("audit", "corrected_links", *TABLES), build)
     return Job("match", inputs, settings, TABLES, build)

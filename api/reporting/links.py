@@ -102,6 +102,6 @@ def _changes(subject: Subject) -> Row | None:
         return None
     changes = {}
     for name in ("added", "removed"):
-        pairs = subject.table("changes", PAIRS.names, pc.field("change") == name)
+        pairs = subject.table("changes", where=pc.field("change") == name).select(PAIRS.names)
         changes[name] = {"total": len(pairs), "pairs": [[*row.values()] for row in pairs[:_MOST_CHANGES].to_pylist()]}
     return changes
