@@ -14,6 +14,8 @@ _MOSTLY = 0.75
 # A part is a concept beside its whole only if this share of its occurrences are whole noun phrases.
 _ALONE = 0.15
 _HAS_PART, _HAS_WHOLE = 1, 2
+# The lowest and the highest bytes up to the first of a species' name.
+_GENUS = np.frombuffer(b" A. a(Z. z", np.uint8).reshape(2, -1)
 
 
 def select_phrases(tokens: Tokens, shortlist: Shortlist, log_odds: Array, top: int) -> tuple[Array, Array, Array]:
@@ -35,8 +37,11 @@ def select_phrases(tokens: Tokens, shortlist: Shortlist, log_odds: Array, top: i
 
 
 def spans_of(tokens: Tokens, firsts: Array, lengths: Array) -> tuple[Array, Array]:
-    """Where these phrases start and end, in bytes. A possessive ending is left off."""
+    """Where these phrases start and end, in bytes. "C. elegans" keeps its genus, and "physician's" loses its end."""
     starts, ends, data = tokens.starts[firsts], tokens.ends[firsts + lengths - 1], tokens.texts.data
+    has_room = starts - 4 >= tokens.texts.offsets[np.searchsorted(tokens.offsets, firsts, "right") - 1]
+    before = data.take(starts[:, None] + np.arange(-4, 1), mode="clip")
+    starts = starts - 3 * ((before >= _GENUS[0]) & (before <= _GENUS[1])).all(axis=1) * has_room
     has_s = (data[ends - 1] | 32 == ord("s")) & (ends - starts > 2)
     for ending in (apostrophe.encode() for apostrophe in APOSTROPHES):
         matches = [data.take(ends - 1 - len(ending) + step, mode="clip") == byte for step, byte in enumerate(ending)]

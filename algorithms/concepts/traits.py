@@ -46,6 +46,7 @@ class Trait(enum.IntFlag):
     TITLE = enum.auto()
     NO_GENITIVE = enum.auto()
     PARTICIPLE = enum.auto()
+    DERIVED = enum.auto()  # shares its stem with a noun, but is none
 
 
 DESCRIPTION = np.dtype([("traits", np.uint32), ("size", np.uint32)])
@@ -57,13 +58,19 @@ _WITH_CAPITALS = {
     Trait.UPPER_CASE: r"^\p{Lu}\P{Ll}+$",
     Trait.ACRONYM: r"^(\p{Lu}.{0,8}\p{Lu}.{0,3}|\p{Ll}\p{Lu}{2,8}s?)$",
 }
-_SHORT = {Trait.NUMERAL: r"^(\d{1,4}|\d\.\d|[AEGS]|[IV]{1,3})$", Trait.EMPTY: r"^[\p{Latin}\p{Cyrillic}\p{Greek}]$"}
+_SHORT = {
+    Trait.NUMERAL: r"^(\d{1,4}|\d\.\d|[AEGS]|[IV]{1,3})$",
+    # Letters, units, and the abbreviations in dates.
+    Trait.EMPTY: r"^([\p{Latin}\p{Cyrillic}\p{Greek}]|[kmnµμ][glLm]|"
+    r"[cd][mlL]|mmHg|mmol|min|Chr|Jh|Feb|Apr|Aug|Sept?|Oct|Nov|Dec)$",
+}
 _WITH_APOSTROPHE = {
     Trait.POSSESSIVE: f"[{APOSTROPHES}][sS]$",
     Trait.CONTRACTION: f"[{APOSTROPHES}](d|ll|m|re|t|ve)$",
 }
 _IN_LOWER_CASE = {
     Trait.PLURAL: {"en": "[^siu'’]s$|^(men|women|children|people)$"},
+    Trait.DERIVED: {"en": "...(ed|ing|ful|ly)$"},
     Trait.NO_GENITIVE: hints.NO_GENITIVE,
     Trait.PARTICIPLE: hints.PARTICIPLES,
 }

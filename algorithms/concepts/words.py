@@ -58,8 +58,8 @@ class Words:
         return found[: _find(self.tokens.words, self.have(_SOUGHT), found)].astype(np.int64)
 
     def awkwardness(self) -> Array:
-        """Of a phrase's variants, one is shown that is not shouted, and has no case ending, or a short one."""
-        costs = np.zeros(len(self.sizes), np.uint8)
+        """Of a phrase's variants, one is shown that is not shouted, is a noun, and has at most a short case ending."""
+        costs = self.have(Trait.DERIVED).astype(np.uint8)
         for code in _DECLINING.intersection(parts_to_tag(self.tokens)[1]):
             own = np.flatnonzero(self.in_language(code))
             costs[own] = ~are_lemmas(self.written.take(own), code) * self.sizes[own]

@@ -28,7 +28,10 @@ _MARKS = {
 _FINISHED = rf"[{FULL_STOPS}][{re.escape(CLOSERS)}\pZ\pN\[,–*_-]*$"
 _DECIMAL = r"\d\.\d+\)?$"
 _LONGEST_HEADING, _LONGEST_SENTENCE = 6, 100
-_CAPTION = r"(?i)^(fig(ure|ura|\.)?|tab(le|leau|elle|la|\.)|abb(ildung|\.))\s*S?\d+\s*([:.–—|-]\s|(?-i:\p{Lu}))"
+_CAPTION = (
+    r"(?i)^(fig(ure|ura|\.)?|tab(le|leau|elle|la|\.)|abb(ildung|\.))\s*S?\d+\s*([:.–—|-]\s|(?-i:\p{Lu}))"
+    r"|(^|\. )\([a-h]\) (?-i:\p{Lu})"  # a figure's panel
+)
 
 
 class Form:

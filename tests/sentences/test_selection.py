@@ -138,3 +138,14 @@ def test_the_opening_rule_holds_for_any_ranking_and_batch():
             ]
         expected = [opening, *rest[:2]] if free else rows[:3]
         assert {row["position"] for row in rows if row["selected"]} == {row["position"] for row in expected}
+
+
+def test_a_figures_panel_is_no_sentence_of_a_summary():
+    prose = "Tide mills store sea water. Their ponds silt up. Millers flush them in spring. The mills closed later."
+    tables = summarize(
+        pa.array(["d"]),
+        tokens_of(f"{prose} (B) Silt depth in the ponds of the mills."),
+        ScoreSettings(),
+        SummarySettings(),
+    )
+    assert tables["summaries"]["summary"].to_pylist() == [prose]
