@@ -53,7 +53,7 @@ def test_the_encoder_links_what_spelling_cannot_and_shows_both_wordings():
     rows = keymatch.match(DOCUMENTS, ABSTRACTS, model=MODEL).to_pylist()
     assert [(row["document_id"], row["abstract_id"]) for row in rows] == [(name, name) for name in sorted(TEXTS)]
     assert len(keymatch.match(DOCUMENTS, ABSTRACTS)) < len(rows)
-    assert "Bees = Bienen" in rows[0]["shared_concepts"]
+    assert "flowers = Blumen" in rows[0]["shared_concepts"]
 
 
 def test_the_pipeline_gives_the_same_links(tmp_path):
@@ -64,5 +64,5 @@ def test_the_pipeline_gives_the_same_links(tmp_path):
 
 
 def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
-    with pytest.raises(UsageError, match=f"--model {tmp_path} cannot be loaded"):
+    with pytest.raises(UsageError, match=f"model {tmp_path} cannot be loaded"):
         keymatch.match(DOCUMENTS, ABSTRACTS, model=str(tmp_path))

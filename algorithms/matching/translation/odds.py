@@ -24,6 +24,7 @@ _EVIDENCE = np.dtype([(name, np.float32) for name in ("cosine", "found", "few_te
 _MEANINGS = 0.7  # their weight, beside that of the letters
 _LINKED, _VERSION = 0.9, 0.8  # chances
 _NEGLIGIBLE = -6  # log odds
+_FEW_TEXTS, _TELLING_COSINE = 20, 0.12
 
 
 def _similarities(evidence: Array) -> Columns:
@@ -97,10 +98,17 @@ def across_languages(
     log_odds, is_linked = log_odds.copy(), has_link(judged, log_odds, likeness["letters"] > 0)
     for edges, items, own in by_languages(judged, likeness, languages, is_linked):
         odds = calibrate(own, complete and not is_linked[edges[0]], ACROSS_LANGUAGES, model)
+        odds -= _lack_of_evidence(own) * (not complete)
         if embed:
             odds += second_opinion(own.graph, own.takes_many, odds, functools.partial(_embed_among, embed, items))
         log_odds[edges] = np.maximum(log_odds[edges], odds)
     return log_odds
+
+
+def _lack_of_evidence(judged: JudgedEdges) -> Array:
+    """Among a few texts, chance alone gives one a lead over its rivals, and no decoy shows that."""
+    shortfall = np.log(_TELLING_COSINE / judged.evidence["cosine"]).clip(0) * ~(judged.is_pinned | judged.is_claimed)
+    return 4 * shortfall * min(_FEW_TEXTS / sum(judged.graph.shape), 1)
 
 
 def _embed_among(embed: EmbedPassages, items: tuple[Array, Array], side: int, rows: Array) -> Array:
