@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from matching_trials import FAMILIES, trials_of
+from scipy.linalg import block_diag
 
 from keymatch.algorithms.arrays import offsets_of, ranges
 from keymatch.algorithms.matching.beliefs import propagate_beliefs
@@ -41,9 +42,9 @@ DERIVED_WEIGHT, DISJOINT_WEIGHT, SEED = 0.4, 3, 0
 class Examples:
     """All trials as one graph; calibration never looks from one connected part into another."""
 
-    def __init__(self, trials, measures, edges_of, hidden=HIDDEN):
+    def __init__(self, trials, measures, edges_of, hidden=HIDDEN, members=1):
         """`edges_of` gives a trial's judged edges, which of them are right, and their `true_shares`."""
-        judged, self.hidden = [(trial, *edges_of(trial)) for trial in trials], hidden
+        judged, self.hidden, self.members = [(trial, *edges_of(trial)) for trial in trials], hidden, members
         trials, parts, labels, shares = zip(*(one for one in judged if len(one[2])), strict=True)
         lengths = [len(part.graph) for part in parts]
         starts = [offsets_of(np.array([part.graph.shape[side] for part in parts])) for side in range(2)]
@@ -74,7 +75,7 @@ class Examples:
 
     def fit(self, left_out=None):
         trials, random = np.flatnonzero((self.families != left_out).all(axis=1)), np.random.default_rng(SEED)
-        first = self.train(
+        first = self.ensemble(
             self.first_inputs,
             self.contenders.known_odds + self.true_prior,
             trials[~self.has_claims[trials]],
@@ -87,7 +88,20 @@ class Examples:
         for columns, own in zip(judged, (self.trial_of, self.decoy_trial_of), strict=True):
             columns["odds"] = (columns["odds"] * scales[own] + shifts[own]).astype(np.float32)
         columns, odds, prior = context_of(self.contenders, *judged)
-        return Model(first, self.train(columns, odds + prior, trials, random, **SECOND))
+        return Model(first, self.ensemble(columns, odds + prior, trials, random, **SECOND))
+
+    def ensemble(self, *arguments, **options):
+        """Several networks side by side, as one that gives their mean. Few examples leave each to chance."""
+        networks = [self.train(*arguments, **options) for _ in range(self.members)]
+        first, *middle, last = (
+            tuple(zip(*own, strict=True)) for own in zip(*(one.layers for one in networks), strict=True)
+        )
+        layers = [
+            (np.hstack(first[0]), np.hstack(first[1])),
+            *((block_diag(*weights), np.hstack(biases)) for weights, biases in middle),
+            (np.vstack(last[0]) / self.members, np.mean(last[1], axis=0)),
+        ]
+        return Network(networks[0].names, networks[0].lows, networks[0].highs, layers)
 
     def train(self, columns, offsets, trials, random, epochs, decay):
         """Maximises the likelihood of the true matchings, by AdamW. An edge's slope is its chance less its label."""

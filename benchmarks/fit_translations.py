@@ -38,7 +38,7 @@ FAMILIES = {
 # Typical number of pairs, and trials of about that size per corpus.
 SIZES = {2: 24, 6: 16, 16: 10, 50: 8, 150: 7, 500: 5}
 MADE_UP = "sw"  # a language without a stemmer
-HIDDEN = 24, 12
+HIDDEN, MEMBERS = (24, 12), 4
 
 
 @dataclass(frozen=True)
@@ -162,4 +162,4 @@ if __name__ == "__main__":
         (arguments.folder / f"{name}.parquet", family, encoder) for family, names in FAMILIES.items() for name in names
     ]
     fitting, checking = load_trials(trials_of, corpora, arguments.cache)
-    fit_and_report(Examples(fitting, ACROSS_LANGUAGES, edges_of, HIDDEN), checking, arguments)
+    fit_and_report(Examples(fitting, ACROSS_LANGUAGES, edges_of, HIDDEN, MEMBERS), checking, arguments)

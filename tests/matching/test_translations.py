@@ -53,7 +53,9 @@ def test_likeness_is_the_dot_product_and_the_share_that_is_found():
 
 def test_translated_abstracts_are_linked_and_orphans_say_why_they_are_not():
     matches = keymatch.match(DOCUMENTS[:70], FOREIGN[20:])
-    assert errors(matches, names_of(DOCUMENTS[20:70])) <= 3
+    is_right = np.array([f"t{row['document_id']}" == row["abstract_id"] for row in matches.to_pylist()])
+    # Orphans have siblings, and so a few links are wrong; but none of those is likely.
+    assert is_right.sum() >= 48 and (~is_right).sum() <= 5 and is_right[matches["confidence"].to_numpy() > 0.9].all()
     assert set(keymatch.tables_of(matches)["unmatched"]["reason"].to_pylist()) == {"other_language"}
     for row in matches.to_pylist():
         ours, theirs = row["shared_concepts"][0].split(" = ")
