@@ -39,9 +39,12 @@ class Crossing:
 
 
 def plan_crossing(
-    index: CorpusIndex, documents: Sequence[DocumentBatch], left: Scope, embed: Embed | None
+    index: CorpusIndex, documents: Sequence[DocumentBatch], left: Scope, without_lead: Array, embed: Embed | None
 ) -> Crossing | None:
-    """Among the items that the first search has `left`. None if they are all in one language."""
+    """Among the items that the first search has `left`. None if they are all in one language.
+
+    `without_lead` marks the documents that lead for none of their candidates.
+    """
     id_indexes = index.id_indexes.get()
     languages = one_chunk(id_indexes[0].table["language"]), one_chunk(id_indexes[1].table["language"])
     worded = id_indexes[0].is_searched & have_words(id_indexes)[0]
@@ -49,7 +52,7 @@ def plan_crossing(
     for language, items in members[0].items():
         foreign = sum(len(own) for other, own in members[1].items() if other != language)
         if len(items) > _FEW_DOCUMENTS and foreign < _FOREIGN_SHARE * len(items):
-            members[0][language] = items[left.document[items]]
+            members[0][language] = items[left.document[items] & without_lead[items]]
     sizes = Counter(
         {
             pair: min(len(members[0][pair[0]]), len(members[1][pair[1]]))

@@ -49,7 +49,8 @@ def plan_wider_search(
     crossing, vectors = None, before.vectors
     if round_ == 1:
         embed = Embedder(encoder, *(stored.get() for stored in index.vectors)) if encoder else None
-        crossing = plan_crossing(index, of_kind(results, DocumentBatch), scope, embed)
+        without_lead = leftovers(edges, index.id_indexes.get(), constraints, True, False)[0].document
+        crossing = plan_crossing(index, of_kind(results, DocumentBatch), scope, without_lead, embed)
         vectors = (Bulk(embed.used()),) if embed else ()
     if index.changes:
         scope = index.changes.get().narrow(scope, many_abstracts)

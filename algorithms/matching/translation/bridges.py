@@ -12,12 +12,13 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from keymatch.algorithms.arrays import Array, owners
-from keymatch.algorithms.hashing import joined_keys, string_keys
+from keymatch.algorithms.hashing import KeyIndex, joined_keys, string_keys
 from keymatch.algorithms.matching.content_tokens import ContentTokens
 from keymatch.algorithms.matching.index import TermLists
 from keymatch.algorithms.matching.translation.dictionary import Dictionary, own_terms
 from keymatch.algorithms.matching.translation.spellings import TERMS, spelling_terms
 from keymatch.algorithms.matching.translation.vocabulary import Vocabulary
+from keymatch.algorithms.threads import lazy
 from keymatch.algorithms.top_k import top_per_row
 
 # Terms of more abstracts than this are not followed, so a document's cost does not grow with the corpus.
@@ -43,18 +44,19 @@ class TermShares:
         sums = np.bincount(places, rows.data * absences[owners(rows.indptr)])
         return cls(terms.astype(np.int32), -np.expm1(-sums).astype(np.float32), vocabulary.texts, population)
 
+    @lazy
     def dense(self) -> Array:
         shares = np.zeros(TERMS, np.float32)
         shares[self.terms] = self.shares
         return shares
 
     def idf(self, terms: Array) -> Array:
-        return np.log(np.float32(self.texts + 5) / (self.dense().take(terms) * self.texts + 1))
+        return np.log(np.float32(self.texts + 5) / (self.dense.take(terms) * self.texts + 1))
 
     def usefulness(self, terms: Array) -> Array:
         """For the other side's terms. One that none of many texts has here is of that side's language alone."""
         unseen = max(np.sqrt(10 / (self.texts + 10)), 1 - self.texts / self.population)
-        return np.where(self.dense().take(terms) > 0, np.float32(1), np.float32(unseen))
+        return np.where(self.dense.take(terms) > 0, np.float32(1), np.float32(unseen))
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,20 @@ class View:
         bags = tokens.bags
         words = TermLists(bags.offsets, bags.firsts, bags.weights).where(bags.sizes == 1)
         counts = csr_array((words.weights, tokens.words[words.keys], words.offsets), (len(tokens), len(tokens.stems)))
-        vectors = counts @ self.terms(side, tokens)
+        vectors = _product(counts, self.terms(side, tokens))
         vectors.data = np.log(1 + vectors.data) * self.shares[side].idf(vectors.indices)
         if is_relative:
             vectors.data *= self.shares[1 - side].usefulness(vectors.indices)
         rows = owners(vectors.indptr)
         vectors.data /= np.sqrt(np.bincount(rows, vectors.data**2), dtype=np.float32).clip(1e-12)[rows]
         return vectors
+
+
+def _product(counts: csr_array, terms: csr_array) -> csr_array:
+    """Over the terms that occur, since SciPy's time grows with the number of columns."""
+    columns, firsts = KeyIndex(terms.nnz).add(joined_keys(np.uint64(1), terms.indices))
+    narrow = counts @ csr_array((terms.data, columns, terms.indptr), (terms.shape[0], len(firsts)))
+    return csr_array((narrow.data, terms.indices[firsts][narrow.indices], narrow.indptr), (narrow.shape[0], TERMS))
 
 
 def _terms(dictionary: Dictionary | None, side: int, keys: Array, stems: pa.Array | pa.ChunkedArray) -> csr_array:
@@ -134,4 +143,4 @@ class Bridge:
 
     @staticmethod
     def _is_followed(view: View, terms: Array) -> Array:
-        return view.shares[1].dense().take(terms) * view.shares[1].population <= _MAX_FREQUENCY
+        return view.shares[1].dense.take(terms) * view.shares[1].population <= _MAX_FREQUENCY

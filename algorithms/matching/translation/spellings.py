@@ -12,6 +12,8 @@ from keymatch.algorithms.text.transliteration import in_ascii
 TERM_BITS = 20
 TERMS = 1 << TERM_BITS
 _MOST_GRAMS = 20  # of one word
+_BETWEEN = b"\xff"
+_NO_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 # Letters that languages write in different ways for one sound: "physique", "Physik", "fisica", "физика".
 _SAME_SOUND = (
     *(("ph", "f"), ("th", "t"), ("qu", "k"), ("ch", "k"), ("kh", "k"), ("c", "k"), ("z", "k"), ("y", "i")),
@@ -22,9 +24,12 @@ _SAME_SOUND = (
 def spelling_terms(stems: pa.Array | pa.ChunkedArray) -> csr_array:
     """A row for each stem, with a one for each of its grams."""
     stems = one_chunk(stems).cast(pa.large_string())
-    plain = pc.replace_substring_regex(pc.ascii_lower(in_ascii(stems)), "[^a-z0-9]", "")
+    # As one string, which is many times quicker than word by word.
+    whole = pa.LargeListArray.from_arrays([0, len(stems)], pc.ascii_lower(in_ascii(stems)).cast(pa.large_binary()))
+    letters = pc.binary_join(whole, pa.scalar(_BETWEEN, pa.large_binary()))[0].as_py().translate(None, _NO_LETTERS)
     for written, sound in _SAME_SOUND:
-        plain = pc.replace_substring(plain, written, sound)
+        letters = letters.replace(written.encode(), sound.encode())
+    plain = pc.split_pattern(pa.array([letters], pa.large_binary()), _BETWEEN).flatten()[: len(stems)].cast(stems.type)
     # Ideographs carry a meaning, which their sound would lose.
     plain = pc.if_else(pc.match_substring_regex(stems, r"[\x{3400}-\x{9FFF}]"), stems, plain)
     grams = grams_of(plain, np.zeros((len(plain), _MOST_GRAMS), np.uint32), TERM_BITS)
