@@ -12,8 +12,8 @@ from keymatch.algorithms.matching.fields.agreement import is_named
 from keymatch.algorithms.matching.graph import Graph, pairs_of
 from keymatch.algorithms.matching.id_index import IdIndexes, have_words
 
-_CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
-_WELL_COVERED = 0.7
+# The best rival's score, as a share of an edge's own; and how much of the abstract the document must then have.
+_CLEAR_LEADS = (0.5, 0.55), (0.75, 0.7), (1, 0.85)
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,13 @@ def leftovers(
     return Scope(*left, np.zeros(0, np.int64)), Reach(max_frequency, 32 if last else 16, every_term=True)
 
 
+def adrift(edges: Edges, scope: Scope) -> Array:
+    """Marks the documents that lead for none of their candidates, and have most of the words of none."""
+    graph = Graph(edges.documents, edges.abstracts, (len(scope.document), len(scope.abstract)))
+    is_good = _settled_edges(graph, edges.evidence, True) | (edges.evidence["idf_found"] > _CLEAR_LEADS[1][1])
+    return np.bincount(edges.documents, is_good, len(scope.document)) == 0
+
+
 def _settled_edges(graph: Graph, evidence: Array, last: bool) -> Array:
     """Marks the edges so far ahead of their rivals that their ends need no wider search.
 
@@ -77,4 +84,4 @@ def _settled_edges(graph: Graph, evidence: Array, last: bool) -> Array:
     rivals = np.maximum(*graph.rival_weights(scores))
     if last:
         return rivals < scores
-    return (rivals < _CLEAR_LEAD * scores) & (evidence["idf_found"] > _WELL_COVERED)
+    return np.any([(rivals < lead * scores) & (evidence["idf_found"] > share) for lead, share in _CLEAR_LEADS], axis=0)

@@ -39,11 +39,11 @@ class Crossing:
 
 
 def plan_crossing(
-    index: CorpusIndex, documents: Sequence[DocumentBatch], left: Scope, without_lead: Array, embed: Embed | None
+    index: CorpusIndex, documents: Sequence[DocumentBatch], left: Scope, is_adrift: Array, embed: Embed | None
 ) -> Crossing | None:
     """Among the items that the first search has `left`. None if they are all in one language.
 
-    `without_lead` marks the documents that lead for none of their candidates.
+    `is_adrift` marks the documents that have no good candidate.
     """
     id_indexes = index.id_indexes.get()
     languages = one_chunk(id_indexes[0].table["language"]), one_chunk(id_indexes[1].table["language"])
@@ -52,7 +52,7 @@ def plan_crossing(
     for language, items in members[0].items():
         foreign = sum(len(own) for other, own in members[1].items() if other != language)
         if len(items) > _FEW_DOCUMENTS and foreign < _FOREIGN_SHARE * len(items):
-            members[0][language] = items[left.document[items] & without_lead[items]]
+            members[0][language] = items[left.document[items] & is_adrift[items]]
     sizes = Counter(
         {
             pair: min(len(members[0][pair[0]]), len(members[1][pair[1]]))

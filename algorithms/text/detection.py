@@ -26,7 +26,7 @@ _TEXTS_AT_ONCE = 4096
 _SCRIPTS = {"zh": (0xE4B8, 0xE9BF), "ja": (0xE381, 0xE383), "ko": (0xEAB0, 0xED9E), "th": (0xE0B8, 0xE0B9)}
 _SCRIPT_PIECE, _SCRIPT_SHARE, _FEWEST_HAN = 1024, 0.3, 40
 
-_ENGLISH_PIECES, _ENGLISH_PIECE = 3, 320
+_ENGLISH_PIECES, _ENGLISH_LOOKS = 3, (320, 900)  # bytes in a piece
 # Three words, of which the last is English alone: "of" is also Dutch, and "to" Polish.
 _ONLY_ENGLISH = "[Tt]he|and|with|that|which|[Tt]his|were|from|have|been|[Tt]hese|their|between"
 _ENGLISH_WORDS = rf"(?s)(?: (?:{_ONLY_ENGLISH}|of|to) .*){{2}} (?:{_ONLY_ENGLISH}) "
@@ -37,8 +37,10 @@ def detect(texts: pa.Array | pa.ChunkedArray) -> list[str | None]:
     data, offsets = bytes_of(texts)
     starts, sizes = offsets[:-1].astype(np.int64), np.diff(offsets).astype(np.int64)
     codes = np.full(len(texts), None, object)
-    codes[_is_plainly_english(data, starts, sizes)] = "en"
-    untold = np.flatnonzero(~codes.astype(np.bool_))
+    untold = np.arange(len(texts))
+    for piece_bytes in _ENGLISH_LOOKS:
+        is_english = _is_plainly_english(data, starts[untold], sizes[untold], piece_bytes)
+        codes[untold[is_english]], untold = "en", untold[~is_english]
     codes[untold] = _by_script(_pieces(data, starts[untold], sizes[untold], np.full(len(untold), 2), _SCRIPT_PIECE))
     shortest = _FEWEST_BYTES
     for most_pieces, piece_bytes, share in _LOOKS:
@@ -64,9 +66,9 @@ def _pieces(data: Array, starts: Array, sizes: Array, counts: Array, piece_bytes
     return spans.take(np.arange(0, len(spans), 2))
 
 
-def _is_plainly_english(data: Array, starts: Array, sizes: Array) -> Array:
+def _is_plainly_english(data: Array, starts: Array, sizes: Array, piece_bytes: int) -> Array:
     """Whether the middle of each third has English function words: the model costs far more, and must be loaded."""
-    pieces = _pieces(data, starts, sizes, np.full(len(starts), _ENGLISH_PIECES), _ENGLISH_PIECE)
+    pieces = _pieces(data, starts, sizes, np.full(len(starts), _ENGLISH_PIECES), piece_bytes)
     found = pc.match_substring_regex(pieces, _ENGLISH_WORDS).to_numpy(zero_copy_only=False)
     return found.reshape(-1, _ENGLISH_PIECES).all(axis=1)
 
