@@ -15,7 +15,7 @@ _BULLETS = "-–—*+•·▪◦"
 _OPENING_MARK = re.compile(rf"""[{_BULLETS}](?= )|[(\[„「『（]|(?<![\w.!?,])["'“‘«»]""")
 # It panics on one of these between a capital and a full stop.
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
-_COVERED_END = re.compile(r"\.(?:(?<=[^\W\d]{4}\.)|(?<=\)\.))(\d[\d,–-]*|\))(?= +[A-Z])")
+_COVERED_END = re.compile(r"\.(?=[\d)])(?:(?<=[^\W\d]{4}\.)|(?<=\)\.))(\d[\d,–-]*|\))(?= +[A-Z])")
 # Full stops within a citation: "et al. [3]", "Ref. [5]", "Phys. Rev. Lett. 12, 345". Each pattern starts at a full
 # stop, which makes the search quick.
 _ABBREVIATED = (
@@ -35,9 +35,12 @@ _ABBREVIATED = (
     " ibid",
 )
 _CITING = re.compile(
-    r"\.(?:(?:" + "|".join(f"(?<={word}\\.)" for word in _ABBREVIATED) + r")(?= *[\[(\d]| p)"
-    r"|(?<= op\.)(?= cit)|(?<=[A-Za-z]\.)(?=(?: [A-Z][a-z]{0,7}\.){0,4} (?:[A-Z] )?\d+(?:[,:] ?\d+[\d–-]* ?"
-    r"| )\((?:19|20)\d\d\)))"
+    r"\.(?= [\[(\dpc]|[\[(]|  |(?<!\d\.)\d)(?:(?:"  # Most full stops fail this first test.
+    + "|".join(f"(?<={word}\\.)" for word in _ABBREVIATED)
+    + r")(?= *[\[(\d]| p)|(?<= op\.)(?= cit))"
+)
+_IN_JOURNAL = re.compile(
+    r"\.(?<=[A-Za-z]\.)(?=(?: [A-Z][a-z]{0,7}\.){0,4} (?:[A-Z] )?\d+(?:[,:] ?\d+[\d–-]* ?| )\((?:19|20)\d\d\))"
 )
 # A citation after the full stop belongs to the sentence before.
 _TRAILING_CITATION = re.compile(r"\.( ?\([A-Z][^()]{1,80} (?:19|20)\d\d[a-z]?\))(?= +[A-Z]| *$)")
@@ -73,7 +76,11 @@ def _disguise(block: str) -> str:
     It drops some line breaks, takes an "(a) " for the start of a sentence, and sees no end in "rain.12 ".
     """
     flat = block.replace("\n", " ").replace("\r", " ")
-    flat = _TRAILING_CITATION.sub(lambda found: re.sub(r"[.()]", "x", found[1]) + ".", _CITING.sub(",", flat))
+    flat = _CITING.sub(",", flat)
+    if " (19" in flat or " (20" in flat:
+        flat = _IN_JOURNAL.sub(",", flat)
+    if ". (" in flat or ".(" in flat:
+        flat = _TRAILING_CITATION.sub(lambda found: re.sub(r"[.()]", "x", found[1]) + ".", flat)
     return _COVERED_END.sub(lambda end: re.sub(r"\d", "x", end[1], flags=re.ASCII) + ".", flat).replace(") ", "),")
 
 

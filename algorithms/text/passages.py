@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from keymatch.algorithms.arrays import Array, Utf8
-from keymatch.algorithms.kernels import kernel, unsigned
+from keymatch.algorithms.kernels import kernel, signed, unsigned
 
-HEAD_BYTES, TAIL_BYTES = 8000, 4000
+HEAD_BYTES, TAIL_BYTES = 6000, 1500
 _LONGEST_LABEL = 48  # bytes
 
 
@@ -52,8 +52,10 @@ def _cut(data: Array, text_offsets: Array, offsets: Array, found: tuple[Array, .
             while end < stop:
                 byte = data[unsigned(end)]
                 end += 1
-                if ord("a") <= byte | 32 <= ord("z") or byte >= 0x80:
-                    key, size = (key ^ unsigned(byte | 32)) * unsigned(0x100000001B3), size + 1
+                # No processor could guess which byte is a letter, so others leave the key as it is by arithmetic.
+                is_letter = unsigned(_IS_LETTER[byte])
+                key += ((key << unsigned(5)) + unsigned(byte | 32)) & -is_letter
+                size += signed(is_letter)
                 mark = _mark_before(data, start, end, stop) if _MAY_END[byte] else 0
                 if mark:
                     after, lines = end, int(byte == 10)
@@ -71,6 +73,7 @@ def _cut(data: Array, text_offsets: Array, offsets: Array, found: tuple[Array, .
 
 
 _STOP, _COLON = 1, 2
+_IS_LETTER = np.array([byte >= 0x80 or chr(byte).isalpha() for byte in range(256)], np.uint8)
 # The last bytes of the marks, and of 。 and ：.
 _MAY_END = np.isin(np.arange(256), [*b"\n.!?:)", 0x82, 0x9A])
 

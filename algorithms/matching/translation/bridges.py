@@ -84,7 +84,7 @@ class View:
 
 def _product(counts: csr_array, terms: csr_array) -> csr_array:
     """Over the terms that occur, since SciPy's time grows with the number of columns."""
-    columns, firsts = KeyIndex(terms.nnz).add(joined_keys(np.uint64(1), terms.indices))
+    columns, firsts = KeyIndex(terms.nnz).add(joined_keys(1, terms.indices))
     narrow = counts @ csr_array((terms.data, columns, terms.indptr), (terms.shape[0], len(firsts)))
     return csr_array((narrow.data, terms.indices[firsts][narrow.indices], narrow.indptr), (narrow.shape[0], TERMS))
 
