@@ -22,7 +22,7 @@ SOURCE, POSITION, PROBLEM = "@source", "@position", "@problem"
 UNDECODABLE = "not valid text; pass --encoding"
 # Starts the reason of a file that may be readable later, though it has not changed.
 UNOPENED = "cannot be opened"
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 12 << 20
 RECORD_BYTES = 128 << 20
 TOO_LARGE = f"larger than the limit of {RECORD_BYTES >> 20} MB"
 

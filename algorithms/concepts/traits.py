@@ -61,7 +61,7 @@ _WITH_CAPITALS = {
 _SHORT = {
     Trait.NUMERAL: r"^(\d{1,4}|\d\.\d|[AEGS]|[IV]{1,3})$",
     # Letters, units, and the abbreviations in dates.
-    Trait.EMPTY: r"^([\p{Latin}\p{Cyrillic}\p{Greek}]|[kmnµμ][glLm]|"
+    Trait.EMPTY: r"^([A-Za-zÀ-ԯ]|[kmnµμ][glLm]|"
     r"[cd][mlL]|mmHg|mmol|min|Chr|Jh|Feb|Apr|Aug|Sept?|Oct|Nov|Dec)$",
 }
 _WITH_APOSTROPHE = {

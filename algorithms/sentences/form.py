@@ -30,7 +30,7 @@ _DECIMAL = r"\d\.\d+\)?$"
 _LONGEST_HEADING, _LONGEST_SENTENCE = 6, 100
 _CAPTION = (
     r"(?i)^(fig(ure|ura|\.)?|tab(le|leau|elle|la|\.)|abb(ildung|\.))\s*S?\d+\s*([:.–—|-]\s|(?-i:\p{Lu}))"
-    r"|(^|\. )\([a-h]\) (?-i:\p{Lu})"  # a figure's panel
+    r"|^\([a-h]\) (?-i:\p{Lu})"  # a figure's panel
 )
 
 
