@@ -61,7 +61,8 @@ def splink_links(sides):
         compare.ExactMatch("year"),
     ]
     settings = SettingsCreator("link_only", comparisons, ["1=1"], 1 / len(frames[0]))
-    linker = Linker(frames, settings, DuckDBAPI(), input_table_aliases=["documents", "records"])
+    database = DuckDBAPI()
+    linker = Linker([database.register(frame) for frame in frames], settings)
     logging.getLogger("splink").setLevel(logging.ERROR)
     linker.training.estimate_u_using_random_sampling(1e6, seed=0)
     for column in ("title", "names[1]"):

@@ -19,6 +19,11 @@ cd "$work"
 pairs=(examples/documents.jsonl examples/abstracts.jsonl)
 set -x
 keymatch match "${pairs[@]}" -o match
+keymatch match examples/preprints/preprints.ris examples/preprints/papers.csv -o records
+echo '@article{a, title = {Gezeiten an der K{\"u}ste}}' >a.bib
+keymatch match a.bib examples/preprints/papers.csv -o bibtex
+keymatch match "${pairs[0]}" examples/languages/abstracts.jsonl -o languages
+keymatch concepts examples/languages/abstracts.jsonl -o tagged
 keymatch audit "${pairs[@]}" --links examples/links.csv -o audit
 keymatch ingest store --documents "${pairs[0]}" --abstracts "${pairs[1]}" -o ingest
 keymatch concepts examples/concepts/documents.jsonl -o concepts
