@@ -5,6 +5,7 @@ Beam, numpy and pyarrow are imported by the first call that needs them. `keymatc
 
 from keymatch.functions.jobs import audit, concepts, ingest, match, report, subtopics, summarize
 from keymatch.functions.results import Tables, tables_of
+from keymatch.functions.texts import read_texts
 from keymatch.schemas.errors import (
     BusyError,
     InputError,
@@ -28,6 +29,7 @@ __all__ = [
     "concepts",
     "ingest",
     "match",
+    "read_texts",
     "report",
     "subtopics",
     "summarize",

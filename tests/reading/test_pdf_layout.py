@@ -10,13 +10,13 @@ import pytest
 import stopwordsiso
 from babel import Locale, localedata
 
+from keymatch import read_texts
 from keymatch.algorithms.reading.garbled import is_garbled
 from keymatch.algorithms.reading.glyphs import with_lost_ligatures
 from keymatch.algorithms.reading.hyphens import DIVISION, with_hyphens_settled
 from keymatch.cli import main
 from keymatch.formats.pdf_pool import LIMITS
 from keymatch.formats.pdf_worker import Reader
-from keymatch.formats.texts import read_texts
 from keymatch.schemas.errors import InputError
 from keymatch.schemas.settings.reading import ReadSettings
 from support import SHARED, needs_corpora, rows_of

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pytest
 
 import keymatch
+from keymatch import read_texts
 from keymatch.formats.tex import strip_all_tex
-from keymatch.formats.texts import read_texts
 from support import ROOT
 
 CASE = ROOT / "tests/text/cases/latex-in-abstracts/abstracts.csv"

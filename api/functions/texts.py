@@ -3,8 +3,6 @@
 import os
 from typing import Any
 
-from keymatch.formats.batches import read_batches
-from keymatch.formats.sources import plan_splits
 from keymatch.schemas.settings.reading import Collection, ReadSettings
 
 
@@ -12,6 +10,9 @@ def read_texts(
     location: str | os.PathLike[str], side: str = "document", sentence_per_line: bool = False, **options: Any
 ) -> dict[str, str]:
     """By id, as a job reads them. `options` are the run's reading options, such as `text_column=("body",)`."""
+    from keymatch.formats.batches import read_batches
+    from keymatch.formats.sources import plan_splits
+
     settings = ReadSettings(**options)
     collection = settings.applied_to(Collection(side, os.fspath(location), keeps_lines=sentence_per_line))
     tables = [batch.texts.get() for split in plan_splits(collection) for batch in read_batches(split, settings)]
