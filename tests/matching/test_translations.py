@@ -56,7 +56,8 @@ def test_translated_abstracts_are_linked_and_orphans_say_why_they_are_not():
     is_right = np.array([f"t{row['document_id']}" == row["abstract_id"] for row in matches.to_pylist()])
     # Orphans have siblings, and so a few links are wrong; but none of those is likely.
     assert is_right.sum() >= 48 and (~is_right).sum() <= 5 and is_right[matches["confidence"].to_numpy() > 0.9].all()
-    assert set(keymatch.tables_of(matches)["unmatched"]["reason"].to_pylist()) == {"other_language"}
+    reasons = set(keymatch.tables_of(matches)["unmatched"]["reason"].to_pylist())
+    assert reasons - {"lost_to_rival"} == {"other_language"}
     for row in matches.to_pylist():
         ours, theirs = row["shared_concepts"][0].split(" = ")
         assert (

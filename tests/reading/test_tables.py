@@ -127,7 +127,7 @@ def test_a_damaged_byte_costs_one_record(name, read, write):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet", "one group.parquet", "a.json", "a.csv.gz"])
 def test_a_large_file_comes_in_even_batches_with_true_positions(name, read, write):
-    texts = {f"{number:05}": f'Line "{number}",\nand é ' + "word " * 1000 for number in range(5000)}
+    texts = {f"{number:05}": f'Line "{number}",\nand é ' + "word " * 1500 for number in range(5000)}
     rows = [{"id": name, "text": text, "lang": "en"} for name, text in texts.items()]
     if name.endswith("parquet"):
         content = parquet(pa.Table.from_pylist(rows), row_group_size=5000 if "one" in name else 100, compression="none")

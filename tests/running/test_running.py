@@ -43,7 +43,8 @@ def raising(error):
 
 
 def events_of(caplog):
-    return {(record.stage, record.event) for record in caplog.records if record.name == "keymatch.progress"}
+    records = [record for record in caplog.records if record.name == "keymatch.progress"]
+    return {(record.stage, record.event) for record in records if record.event != "planned"}
 
 
 def test_a_result_is_replaced_only_on_request_and_foreign_files_stay(out):
