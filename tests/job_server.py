@@ -10,7 +10,7 @@ import psutil
 
 from keymatch import cli
 from keymatch.storage.publishing import read_manifest, read_table
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, without_sources
 
 MATCH = ["match", str(EXAMPLES / "documents.jsonl"), str(EXAMPLES / "abstracts.jsonl")]
 
@@ -50,7 +50,7 @@ def wait_for(condition, process, seconds=600):
 
 def tables_in(output):
     tables = read_manifest(str(output))["tables"]
-    return {table: sorted(read_table(str(output), table).to_pylist(), key=repr) for table in tables}
+    return {table: sorted(without_sources(read_table(str(output), table).to_pylist()), key=repr) for table in tables}
 
 
 def tables_of_local_run(arguments, output):

@@ -51,7 +51,7 @@ DOCUMENTS, ABSTRACTS = ({name: texts[side] for name, texts in TEXTS.items()} for
 
 def test_the_encoder_links_what_spelling_cannot_and_shows_both_wordings():
     rows = keymatch.match(DOCUMENTS, ABSTRACTS, model=MODEL).to_pylist()
-    assert [(row["document_id"], row["abstract_id"]) for row in rows] == [(name, name) for name in sorted(TEXTS)]
+    assert [(row["document_id"], row["abstract_id"]) for row in rows] == [(name, name) for name in TEXTS]
     assert len(keymatch.match(DOCUMENTS, ABSTRACTS)) < len(rows)
     assert "flowers = Blumen" in rows[0]["shared_concepts"]
 
