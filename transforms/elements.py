@@ -68,7 +68,8 @@ def _check_is_whole(name: str, elements: beam.PCollection) -> None:
     """Frequencies and the matching are those of a whole collection."""
     if not elements.is_bounded:
         raise UsageError(f"ToCorpus needs all {name} at once, and these are unbounded; for new arrivals, use ingest")
-    if not elements.windowing.is_default():
+    windowing = elements.windowing
+    if windowing.windowfn != beam.window.GlobalWindows() or windowing.triggerfn != beam.trigger.DefaultTrigger():
         raise UsageError(
             f"ToCorpus needs all {name} at once, and these are windowed or have a trigger; "
             "put beam.WindowInto(beam.window.GlobalWindows()) before it"

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.transforms import window
 
 from keymatch.algorithms.stages.datasets import results_in
 from keymatch.algorithms.stages.results import Staged, merge_times
@@ -20,6 +21,7 @@ from keymatch.storage.workspace import Workspace
 
 PROGRESS = logging.getLogger("keymatch.progress")
 _ROWS_BEFORE_ADDING = 2_000_000
+_KEEPING_TIMES = beam.Windowing(window.GlobalWindows(), timestamp_combiner=window.TimestampCombiner.OUTPUT_AT_EARLIEST)
 
 
 def report_progress(stage: str, event: str, **details: Any) -> None:
@@ -126,9 +128,11 @@ class _Add(Gather):
 
 
 def _flattened(elements: Any) -> beam.PCollection:
-    if isinstance(elements, beam.PCollection):
-        return elements
-    return elements[0] if len(elements) == 1 else elements | beam.Flatten()
+    if not isinstance(elements, beam.PCollection):
+        elements = elements[0] if len(elements) == 1 else elements | beam.Flatten()
+    # By default a group's result has the time of its window's end. Prism takes a side input for complete once its
+    # producer has reached the time of the main input, and so would run a step with an empty one.
+    return elements | beam.WindowInto(_KEEPING_TIMES) if elements.windowing.is_default() else elements
 
 
 @dataclasses.dataclass(frozen=True)
