@@ -6,6 +6,7 @@ Document frequencies → key-concepts → candidate edges → a global matching.
 import dataclasses
 import math
 from collections.abc import Mapping
+from typing import TypeGuard
 
 from keymatch.algorithms.stages import joins
 from keymatch.algorithms.stages.batches import (
@@ -86,7 +87,8 @@ def find_edges(
     frequencies = totals.map(COUNTING, finish_shard, statistics, published)
 
     pairs = (table for name, table in tables.items() if name != "black_list")
-    index = known.union(frequencies, *pairs).combine_globally(
+    items = tokenized.union(earlier.filter(_is_no_shard)) if earlier else tokenized  # Those are in the totals.
+    index = items.union(frequencies, *pairs).combine_globally(
         COUNTING, index_corpus, links.many_abstracts, method.is_audit
     )
 
@@ -118,6 +120,10 @@ def choose_matching(edges: Edges, method: Method) -> Dataset[Matching]:
     return edges.documents.union(edges.search).combine_globally(
         "Choosing the matching", choose_links, method.links, by_paper, method.encoder
     )
+
+
+def _is_no_shard(result: Staged) -> TypeGuard[Staged]:
+    return not isinstance(result, FrequencyShard)
 
 
 def _search(

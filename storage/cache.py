@@ -17,7 +17,17 @@ from keymatch.storage.spans import Span, write_spans
 from keymatch.storage.staging import code_digest
 from keymatch.storage.store import Store
 
-_TEXT_LIBRARIES = "nltk", "PyStemmer", "stopwordsiso", "SudachiPy", "sudachidict-small", "rjieba"
+_TEXT_LIBRARIES = (
+    "nltk",
+    "PyStemmer",
+    "stopwordsiso",
+    "SudachiPy",
+    "sudachidict-small",
+    "rjieba",
+    "mecab-ko",
+    "pythainlp",
+    "anyascii",
+)
 
 Value = TypeVar("Value")
 

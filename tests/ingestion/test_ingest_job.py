@@ -10,7 +10,10 @@ import pytest
 
 from keymatch import cli
 from keymatch.algorithms.ingestion import sides
+from keymatch.algorithms.stages.frequencies import FrequencyShard
+from keymatch.algorithms.stages.results import of_kind
 from keymatch.schemas.errors import InputError, UsageError
+from keymatch.storage.cache import Cache
 from keymatch.storage.store import Store, files_of
 from landing import Landing, abstract, document, links_in, pairs, state_of
 from support import SHARED, needs_corpora, rows_of, write_jsonl
@@ -210,3 +213,14 @@ def test_groups_of_one_link_no_strangers_as_they_arrive(tmp_path):
         landing.deliver(name, documents, abstracts)
         run = landing.ingest(group_by="box")
     assert (run["pass"], landing.links()) == ("incremental", pairs(range(1, 50, 2)))
+
+
+def test_incremental_passes_count_each_document_once(landing):
+    for number in (50, 51):
+        landing.deliver(str(number), [document(number)], [abstract(number)])
+        landing.ingest(rebuild_after=9)
+    store = Store.open(landing.store)
+    shards = of_kind(Cache(store, store.manifest()["cache"]["tag"]).load(), FrequencyShard)
+    texts = [text.split() for name, text in state_of(landing.store)[0].items() if name.startswith("d")]
+    counted = [shard.counts.get()["documents"].to_numpy().sum() for shard in shards if shard.kind == "stems"]
+    assert sum(counted) == sum(len(set(words)) for words in texts)
