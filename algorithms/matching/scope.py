@@ -12,8 +12,8 @@ from keymatch.algorithms.matching.fields.agreement import is_named
 from keymatch.algorithms.matching.graph import Graph, pairs_of
 from keymatch.algorithms.matching.id_index import IdIndexes, have_words
 
-# The best rival's score, as a share of an edge's own; and how much of the abstract the document must then have.
-_CLEAR_LEADS = (0.5, 0.55), (0.75, 0.7), (1, 0.85)
+_CLEAR_LEAD = 0.75  # the best rival's score, as a share of an edge's own
+_WELL_COVERED = 0.7
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def leftovers(
 def adrift(edges: Edges, scope: Scope) -> Array:
     """Marks the documents that lead for none of their candidates, and have most of the words of none."""
     graph = Graph(edges.documents, edges.abstracts, (len(scope.document), len(scope.abstract)))
-    is_good = _settled_edges(graph, edges.evidence, True) | (edges.evidence["idf_found"] > _CLEAR_LEADS[1][1])
+    is_good = _settled_edges(graph, edges.evidence, True) | (edges.evidence["idf_found"] > _WELL_COVERED)
     return np.bincount(edges.documents, is_good, len(scope.document)) == 0
 
 
@@ -84,4 +84,4 @@ def _settled_edges(graph: Graph, evidence: Array, last: bool) -> Array:
     rivals = np.maximum(*graph.rival_weights(scores))
     if last:
         return rivals < scores
-    return np.any([(rivals < lead * scores) & (evidence["idf_found"] > share) for lead, share in _CLEAR_LEADS], axis=0)
+    return (rivals < _CLEAR_LEAD * scores) & (evidence["idf_found"] > _WELL_COVERED)
