@@ -34,8 +34,8 @@ from keymatch.schemas.settings.subtopics import search_results
 SOURCES = {"en": ("pairs/pmc-trials.parquet", "body"), "ja": ("text/ja.parquet", "text")}
 # Each job's peer, and the most documents that it is timed on; its time for more is taken to grow linearly.
 PEERS = {
-    "match": ("TF-IDF", peers.tf_idf, 5000),
-    "audit": ("TF-IDF", peers.tf_idf, 5000),
+    "match": ("TF-IDF", peers.tf_idf, 50_000),
+    "audit": ("TF-IDF", peers.tf_idf, 50_000),
     "concepts": ("YAKE", peers.keywords, 100),
     "summarize": ("sumy's Luhn", peers.luhn, 500),
     "subtopics": ("k-means", peers.k_means, 2000),

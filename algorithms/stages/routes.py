@@ -117,7 +117,8 @@ class Documents:
         self.numbers = self.plan.numbering.by_batch[batch.key]
         self.concepts = functools.cache(batch.concepts.get)
         self.fields = functools.cache(lambda: batch.fields.get() if batch.fields and search.index.has_fields else None)
-        self.across = functools.cache(self._across)
+        # A cached method would refer back to this, and so keep the tokens until the garbage collector runs.
+        self._across: dict[int, tuple[Array, ContentTokens, list[csr_array]]] = {}
         self.rows = np.flatnonzero(self.plan.covers(0)[self.numbers])
 
     @lazy
@@ -147,10 +148,12 @@ class Documents:
         log_frequencies = load_background(self.search.index).of_stems(tokens.stem_keys).log_frequencies
         return TermLists(tokens.bags.offsets, tokens.bags.keys, term_likelihoods(tokens, log_frequencies))
 
-    def _across(self, number: int) -> tuple[Array, ContentTokens, list[csr_array]]:
+    def across(self, number: int) -> tuple[Array, ContentTokens, list[csr_array]]:
         """The rows that take a bridge, their tokens, and their vectors in each of its views."""
         assert self.plan.crossing
-        bridge = self.plan.crossing.bridges[number]
-        rows = np.flatnonzero(self.plan.crossing.speak(0, self.numbers, bridge.languages[0]))
-        tokens = self.covered_tokens.take(np.searchsorted(self.rows, rows))
-        return rows, tokens, [view.vectors(0, tokens) for view in bridge.views if len(rows)]
+        if number not in self._across:
+            bridge = self.plan.crossing.bridges[number]
+            rows = np.flatnonzero(self.plan.crossing.speak(0, self.numbers, bridge.languages[0]))
+            tokens = self.covered_tokens.take(np.searchsorted(self.rows, rows))
+            self._across[number] = rows, tokens, [view.vectors(0, tokens) for view in bridge.views if len(rows)]
+        return self._across[number]
