@@ -153,7 +153,7 @@ class _Finder:
         self.mark(self._matching(_CLAUSE, np.flatnonzero(is_wide & is_unread.astype(np.bool_))))
 
     def mark_front_matter(self) -> None:
-        passages = self.passages
+        passages, data = self.passages, self.texts.data.data
         line_ends = np.flatnonzero(passages.ends_line) + 1
         line_starts, lines_of = np.append(0, line_ends[:-1]), np.searchsorted(line_ends, passages.offsets, "right")
         unmarked = offsets_of(passages.letters * (self.ends < passages.ends))
@@ -164,7 +164,8 @@ class _Finder:
             own = slice(lines_of[row], min(lines_of[row + 1], lines_of[row] + _MOST_LINES))
             firsts, stops = line_starts[own], line_ends[own]
             starts = passages.starts[firsts]
-            lines = self.texts.slices(starts, passages.ends[stops - 1]).to_pylist()
+            spans = zip(starts.tolist(), passages.ends[stops - 1].tolist(), strict=True)
+            lines = [str(data[start:end], "utf-8", "ignore") for start, end in spans]
             rest = self.texts.data[starts[0] : min(starts[0] + 2 * HEAD_BYTES, self.texts.offsets[row + 1])]
             is_notice = (unmarked[stops] == unmarked[firsts]) & ~passages.is_label[firsts]
             chosen = front_matter(
