@@ -77,10 +77,12 @@ def resolve_constraints(
             raise InputError(f"{sources[name]} names no pair of these collections: {next(iter(faults.values()))}")
         rejects += [{"source": sources[name], "position": row + 1, "reason": why} for row, why in faults.items()]
     outputs = {"rejects": pa.Table.from_pylist(rejects, REJECTS), "decisions": _decisions(tables)}
+    # What is said against a text holds for its copies.
+    barred = np.unique(_of_originals(codes["forbidden"], id_indexes))
     if audited_rejects is not None:
         claims, unchecked = list_claims(named.get("links"), id_indexes, audited_rejects)
         claimed = _resolve_pairs(claims, id_indexes)[0]
-        is_forbidden = np.isin(_of_originals(claimed, id_indexes), _of_originals(codes["forbidden"], id_indexes))
+        is_forbidden = np.isin(_of_originals(claimed, id_indexes), barred)
         is_forbidden &= ~np.isin(claimed, codes["pinned"])
         codes["links"] = claimed[~is_forbidden]
         checked, pinned, forbidden = (
@@ -90,8 +92,6 @@ def resolve_constraints(
         reasons = pa.repeat(FORBIDDEN, len(forbidden))
         unchecked = pa.concat_tables([unchecked, pa.table([*forbidden.columns, reasons], schema=UNCHECKED)])
     Constraints(*codes.values()).check(id_indexes, many_abstracts)
-    # What is said against a text holds for its copies.
-    barred = np.unique(_of_originals(codes["forbidden"], id_indexes))
     return Constraints(codes["pinned"], barred, codes["links"]), outputs, unchecked
 
 

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from keymatch.algorithms.arrays import Array, lists_in, one_chunk, ranges
+from keymatch.algorithms.matching.edges import Edges
 from keymatch.algorithms.matching.graph import pairs_of
 from keymatch.algorithms.matching.id_index import IdIndex, have_words
-from keymatch.algorithms.matching.scope import Scope
+from keymatch.algorithms.matching.scope import Scope, adrift
 from keymatch.algorithms.matching.translation.bridges import Bridge, Embed
 from keymatch.algorithms.matching.translation.vocabulary import Vocabulary
 from keymatch.algorithms.stages.batches import DocumentBatch, TokenizedBatch, written_words
@@ -39,20 +40,17 @@ class Crossing:
 
 
 def plan_crossing(
-    index: CorpusIndex, documents: Sequence[DocumentBatch], left: Scope, is_adrift: Array, embed: Embed | None
+    index: CorpusIndex, documents: Sequence[DocumentBatch], edges: Edges, left: Scope, embed: Embed | None
 ) -> Crossing | None:
-    """Among the items that the first search has `left`. None if they are all in one language.
-
-    `is_adrift` marks the documents that have no good candidate.
-    """
+    """Among the items that the first search's `edges` have `left`. None if they are all in one language."""
     id_indexes = index.id_indexes.get()
     languages = one_chunk(id_indexes[0].table["language"]), one_chunk(id_indexes[1].table["language"])
     worded = id_indexes[0].is_searched & have_words(id_indexes)[0]
     members = [_by_language(languages[0], worded), _by_language(languages[1], left.abstract)]
     for language, items in members[0].items():
         foreign = sum(len(own) for other, own in members[1].items() if other != language)
-        if len(items) > _FEW_DOCUMENTS and foreign < _FOREIGN_SHARE * len(items):
-            members[0][language] = items[left.document[items] & is_adrift[items]]
+        if len(items) > _FEW_DOCUMENTS and 0 < foreign < _FOREIGN_SHARE * len(items):
+            members[0][language] = items[left.document[items] & adrift(edges, left)[items]]
     sizes = Counter(
         {
             pair: min(len(members[0][pair[0]]), len(members[1][pair[1]]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from keymatch.algorithms.matching.edges import Edges
-from keymatch.algorithms.matching.scope import FIRST_SEARCH, PAPER_SEARCH, Reach, Scope, adrift, first_scope, leftovers
+from keymatch.algorithms.matching.scope import FIRST_SEARCH, PAPER_SEARCH, Reach, Scope, first_scope, leftovers
 from keymatch.algorithms.matching.translation.vectors import Embedder, Encoder, Vectors
 from keymatch.algorithms.stages.batches import DocumentBatch
 from keymatch.algorithms.stages.corpus_index import CorpusIndex, shards_of
@@ -49,7 +49,7 @@ def plan_wider_search(
     crossing, vectors = None, before.vectors
     if round_ == 1:
         embed = Embedder(encoder, *(stored.get() for stored in index.vectors)) if encoder else None
-        crossing = plan_crossing(index, of_kind(results, DocumentBatch), scope, adrift(edges, scope), embed)
+        crossing = plan_crossing(index, of_kind(results, DocumentBatch), edges, scope, embed)
         vectors = (Bulk(embed.used()),) if embed else ()
     if index.changes:
         scope = index.changes.get().narrow(scope, many_abstracts)

@@ -37,7 +37,8 @@ def review(subject: Subject) -> Row:
     }
 
     directory, only = Directory(matches, unmatched, subject.settings.only), subject.settings.only
-    subject.check_only(directory.ids(), "document or abstract")
+    if only:
+        subject.check_only(directory.ids(), "document or abstract")
     chosen = {kind: table.filter(_touching(only, only)) if only else table for kind, table in pairs.items()}
     queue = most_doubtful(chosen, subject.settings.limit or PAIRS_SHOWN)
     nearby = _touching(*([row[name] for row in queue] for name in PAIRS.names))

@@ -30,9 +30,7 @@ def test_sharding_and_order_have_no_say(example, tmp_path, capsys):
     for number, record in enumerate(RECORDS[::-1]):
         write_jsonl(tmp_path / f"in/{number}.jsonl", [record])
     assert run(tmp_path / "in", tmp_path / "out", "--top", 10) == example[1]
-    assert f"sourdough: {next(row for row in example[1] if row['document_id'] == 'sourdough')['concept']};" in (
-        capsys.readouterr().out
-    )
+    assert "sourdough: rye bread;" in capsys.readouterr().out
 
 
 def test_stored_frequencies_give_one_document_its_rows_again(example, tmp_path):

@@ -109,9 +109,10 @@ def test_collections_with_nothing_in_common(run):
         "y": "boilerplate"
     }
     assert len(unmatched(output)) == 13
-    for table, schema in (("matches", MATCHES), ("edges", EDGES)):
-        assert pq.read_table(output / table).select(schema.names).equals(schema.empty_table())
-    assert pq.read_table(output / "unmatched").schema.names[: len(UNMATCHED)] == UNMATCHED.names
+    details = [f"{side}_{name}" for side in ("document", "abstract") for name in ("title", "source")]
+    assert pq.read_table(output / "matches").drop_columns(details).equals(MATCHES.empty_table())
+    assert pq.read_table(output / "edges").equals(EDGES.empty_table())
+    assert pq.read_table(output / "unmatched").schema.names == [*UNMATCHED.names, *details]
 
 
 def test_one_abstract_finds_its_document_among_many(run):
