@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import re
+import threading
 import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,6 +13,7 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOpt
 from apache_beam.runners.runner import PipelineResult
 
 from keymatch.algorithms.stages.results import PerProcess
+from keymatch.algorithms.text import langid
 from keymatch.pipelines.runners import is_local_run, new_pipeline, pipeline_options, runner_name
 from keymatch.schemas.errors import KeymatchError, OutputError, UsageError
 from keymatch.schemas.settings.options import Settings
@@ -49,11 +51,14 @@ def run_job(job: Job, run: Run) -> dict[str, Any]:
         if runner_name(options) == "dataflow" and files.is_local(location):
             raise UsageError(f"Dataflow's workers cannot reach {location}; use a gs:// or s3:// path")
     workspace = Workspace.of(output, options.view_as(GoogleCloudOptions).temp_location, uuid.uuid4().hex)
-    description = {
+    description: dict[str, Any] = {
         "job": job.name,
         "inputs": inputs,
         "settings": {name: value for group in job.settings for name, value in dataclasses.asdict(group).items()},
     }
+    if is_local_run(options) and not description["settings"].get("language"):
+        # Most of that time is spent without the GIL, while the other core builds the graph.
+        threading.Thread(target=langid.model, daemon=True).start()
     pipeline = new_pipeline(options)
     results = tuple(job.build(pipeline, workspace)) | "AllResults" >> beam.Flatten()
     published = results | Publish(output, workspace, description)
